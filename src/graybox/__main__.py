@@ -1,0 +1,3 @@
+from graybox.cli import main
+
+raise SystemExit(main())

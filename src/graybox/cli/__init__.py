@@ -1,0 +1,53 @@
+"""The `graybox` command. Each module here adds its subcommands and imports heavy packages late."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from graybox import __version__
+from graybox.errors import CheckFailed, InputError
+
+_COMMAND_MODULES = ("_run", "_locks", "_import", "_extract", "_arena")
+_EXTRA_OF_PACKAGE = {
+    **dict.fromkeys(("torch", "transformers", "huggingface_hub", "filelock"), "reader"),
+    **dict.fromkeys(("pandas", "pyarrow", "pydantic", "yaml", "statsmodels"), "verify"),
+    **dict.fromkeys(("snakemake", "matplotlib", "jinja2"), "pipeline"),
+}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="graybox", description="Must a person see this tool call first?")
+    parser.add_argument("--version", action="version", version=f"graybox {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in _COMMAND_MODULES:
+        importlib.import_module(f"graybox.cli.{module}").register(commands)
+    return parser
+
+
+def _fail(message: object, status: int) -> int:
+    print(f"graybox: {message}", file=sys.stderr)
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Exit 0 is success, 1 a check that failed, 2 bad usage or input."""
+    arguments = _parser().parse_args(argv)
+    try:
+        return int(arguments.handler(arguments))
+    except CheckFailed as error:
+        return _fail(error, 1)
+    except BrokenPipeError:
+        # The reader left, as `head` does; keep Python from complaining as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (InputError, OSError) as error:
+        return _fail(error, 2)
+    except ModuleNotFoundError as error:
+        extra = _EXTRA_OF_PACKAGE.get((error.name or "").partition(".")[0])
+        if extra is None:
+            raise
+        return _fail(f'this command needs {error.name}: in a clone, run pip install ".[{extra}]"', 2)
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)

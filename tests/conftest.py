@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+REPOSITORY = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The public logs, which are not part of the repository."""
+    named = os.environ.get("GRAYBOX_DATA")
+    for folder in [Path(named)] if named else [REPOSITORY / "data", REPOSITORY.parent / "shared" / "data"]:
+        if (folder / "agentdojo").is_dir():
+            return folder
+    pytest.skip("needs the public logs: set GRAYBOX_DATA to a folder that holds agentdojo/")
