@@ -1,0 +1,40 @@
+"""Statistics for monitors and replicas, with intervals from a cluster bootstrap."""
+
+from graybox.stats._bootstrap import Bootstrap, Estimate, Resampled
+from graybox.stats._detection import (
+    Auroc,
+    Catch,
+    CatchCeiling,
+    Recall,
+    auroc,
+    auroc_within,
+    catch,
+    catch_ceiling,
+    recall,
+    roc_curve,
+)
+from graybox.stats._holm import holm
+from graybox.stats._moments import Mean, RSquared, RSquaredFromErrors, r_squared
+from graybox.stats._statistic import Statistic
+
+__all__ = [
+    "Auroc",
+    "Bootstrap",
+    "Catch",
+    "CatchCeiling",
+    "Estimate",
+    "Mean",
+    "RSquared",
+    "RSquaredFromErrors",
+    "Recall",
+    "Resampled",
+    "Statistic",
+    "auroc",
+    "auroc_within",
+    "catch",
+    "catch_ceiling",
+    "holm",
+    "r_squared",
+    "recall",
+    "roc_curve",
+]
