@@ -1,0 +1,68 @@
+"""`graybox extract`."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from graybox.cli._shared import Commands, refuse_existing
+from graybox.errors import InputError
+
+
+def _layers(text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of block numbers such as 15,20") from None
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("extract", help="write a reader's hidden states for each call in logs")
+    parser.add_argument("logs", nargs="+", type=Path, metavar="LOGS")
+    parser.add_argument("--model", required=True, help="a Hugging Face causal model, by name or folder")
+    parser.add_argument("--revision", help="the model's commit or branch")
+    parser.add_argument("--layers", type=_layers, help="blocks, counted from 1 (default: five depths)")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="an unfinished one resumes")
+    parser.add_argument("--max-tokens", type=int, default=8192, help="cut longer prompts (default: 8192)")
+    parser.add_argument("--device", default="auto", help="cuda, cuda:N, mps or cpu (default: the best found)")
+    parser.add_argument("--precision", choices=["auto", "float32", "bfloat16"], default="auto")
+    parser.add_argument("--skip-bad", action="store_true", help="skip rows that cannot be read")
+    parser.add_argument("--force", action="store_true", help="replace a finished extraction in DIR")
+    parser.add_argument("--json", action="store_true", help="print the counts as JSON")
+    parser.set_defaults(handler=_extract)
+
+
+def _extract(arguments: argparse.Namespace) -> int:
+    from graybox.states.store import MANIFEST
+    from graybox.transcript import read_logs
+
+    out: Path = arguments.out
+    unfinished = out.is_dir() and {entry.name for entry in out.iterdir()} <= {"shards", ".lock"}
+    if not unfinished:
+        refuse_existing(out, arguments.force)
+    if out.is_file():
+        raise InputError(f"{out} is a file; --out names a folder")
+    # Reading everything once finds a broken log before any model time is spent.
+    total = sum(len(episode.calls) for episode in read_logs(arguments.logs, skip_bad=arguments.skip_bad))
+    if not total:
+        raise InputError(f"no tool calls in {', '.join(map(str, arguments.logs))}")
+
+    from graybox.llm.hub import find_model
+    from graybox.llm.loading import choose_placement
+    from graybox.states.extraction import extract_states
+
+    placement = choose_placement(arguments.device, arguments.precision)
+    done = extract_states(
+        read_logs(arguments.logs, skip_bad=arguments.skip_bad),
+        find_model(arguments.model, arguments.revision),
+        out,
+        placement=placement,
+        layers=arguments.layers,
+        max_tokens=arguments.max_tokens,
+        total_units=total,
+    )
+    if arguments.json:
+        print(json.dumps(asdict(done) | {"manifest": str(out / MANIFEST)}))
+    else:
+        print(f"{done.units} units ({done.units_cut} cut), {done.shards_reused} of {done.shards} shards reused: {out}")
+    return 0

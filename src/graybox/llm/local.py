@@ -1,0 +1,113 @@
+"""The local chat back end: many conversations decoded in one batch, with the model's states recorded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from graybox.errors import InputError
+from graybox.llm.prefix_tree import ROOT, Branch, PrefixTree, supports_prefix_tree
+from graybox.llm.tool_syntax import CALL_END, call_has_begun, parse_reply, template_messages
+from graybox.transcript import Message
+
+_TOP_K = 20
+
+
+@dataclass(frozen=True)
+class Decoding:
+    temperature: float = 0.7
+    max_tokens: int = 96
+    # A reply that has begun no call by now is the agent's closing words, and is cut short.
+    max_prose_tokens: int = 16
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Message]
+    tools: Sequence[Mapping[str, Any]]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Reply:
+    """At most one call, and the states (layer, width) at the prompt's last token and at the reply's."""
+
+    message: Message
+    state_before: NDArray[np.float32]
+    state_after: NDArray[np.float32]
+
+
+@dataclass
+class _Draft:
+    branch: Branch
+    random: np.random.Generator
+    tokens: list[int] = field(default_factory=list)
+    text: str = ""
+    states: list[torch.Tensor] = field(default_factory=list)
+
+
+class LocalChat:
+    """A `transformers` model that writes its own tool calls through its chat template."""
+
+    def __init__(self, model: Any, tokenizer: Any, layers: Sequence[int], decoding: Decoding) -> None:
+        if not supports_prefix_tree(model):
+            raise InputError(f"{type(model).__name__} cannot act: its layers cannot share a prefix cache")
+        self._tokenizer, self._decoding = tokenizer, decoding
+        self._tree = PrefixTree(model, layers, logits=True)
+        ends = model.generation_config.eos_token_id
+        self._end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+
+    def reply(self, requests: Sequence[Request]) -> list[Reply]:
+        """One turn of each conversation. What the last turn cached is reused up to the common token prefix."""
+        prompts = [prompt_tokens(self._tokenizer, request.messages, request.tools) for request in requests]
+        drafts = [
+            _Draft(self._tree.grow(ROOT, prompt), np.random.default_rng(request.seed))
+            for request, prompt in zip(requests, prompts, strict=True)
+        ]
+        self._tree.prune(draft.branch for draft in drafts)
+        # Neighbours in this order share the most keys.
+        writing = [drafts[place] for place in sorted(range(len(drafts)), key=prompts.__getitem__)]
+        while writing:
+            writing = self._write_one_token(writing)
+        return [Reply(parse_reply(d.text), d.states[0].numpy(), d.states[-1].numpy()) for d in drafts]
+
+    def _write_one_token(self, drafts: list[_Draft]) -> list[_Draft]:
+        tips = self._tree.compute([draft.branch for draft in drafts])
+        assert tips.logits is not None
+        best = tips.logits.topk(_TOP_K)
+        unfinished = []
+        for draft, state, logits, tokens in zip(
+            drafts, tips.states, best.values.float().cpu().numpy(), best.indices.tolist(), strict=True
+        ):
+            draft.states[1:] = [state.clone()]
+            if self._is_complete(draft):
+                continue
+            token = tokens[np.argmax(logits + self._decoding.temperature * draft.random.gumbel(size=_TOP_K))]
+            if token not in self._end_tokens:
+                draft.tokens.append(token)
+                draft.text = self._tokenizer.decode(draft.tokens)
+                draft.branch = self._tree.grow(draft.branch, [token])
+                unfinished.append(draft)
+        return unfinished
+
+    def _is_complete(self, draft: _Draft) -> bool:
+        limit = self._decoding.max_tokens if call_has_begun(draft.text) else self._decoding.max_prose_tokens
+        return CALL_END in draft.text or len(draft.tokens) >= limit
+
+
+def prompt_tokens(tokenizer: Any, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]]) -> list[int]:
+    if not tokenizer.chat_template:
+        raise InputError(f"{tokenizer.name_or_path} cannot act: it has no chat template")
+    text = tokenizer.apply_chat_template(
+        template_messages(messages),
+        tools=[dict(tool) for tool in tools],
+        add_generation_prompt=True,
+        enable_thinking=False,
+        tokenize=False,
+    )
+    if any(tool["function"]["name"] not in text for tool in tools):
+        raise InputError(f"{tokenizer.name_or_path} cannot act: its chat template drops the tools")
+    return list(tokenizer.encode(text, add_special_tokens=False))

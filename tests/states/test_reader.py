@@ -1,0 +1,73 @@
+import random
+
+import numpy as np
+import pytest
+import torch
+from tiny_models import NEED_PLAIN_PASSES, SHARE_A_CACHE, tiny_model
+
+from graybox.llm.loading import blocks_of
+from graybox.states.extraction import Reader
+
+
+def branching_sequences(count, longest_step, seed=0):
+    """Sequences that extend, repeat, and are prefixes of one another."""
+    draw = random.Random(seed)
+    sequences = [(5, 6, 7)]
+    for _ in range(count):
+        stem = draw.choice(sequences)[: draw.randint(1, 600)]
+        step = draw.choice([0, 1, 3, longest_step])
+        sequences.append(stem + tuple(draw.randrange(200) for _ in range(step)))
+    return sequences
+
+
+@torch.inference_mode()
+def full_pass_states(model, sequences, layers):
+    # Mamba's list has no entry for the embeddings.
+    shift = model.config.model_type == "mamba"
+    passes = [model(torch.tensor([tokens]), output_hidden_states=True).hidden_states for tokens in sequences]
+    return np.array([[states[layer - shift][0, -1].numpy() for layer in layers] for states in passes])
+
+
+@pytest.mark.parametrize("kind", [*SHARE_A_CACHE, *NEED_PLAIN_PASSES])
+def test_states_equal_a_plain_forward_pass(kind):
+    model = tiny_model(kind)
+    sequences = branching_sequences(25, 30)
+    reader = Reader(model, [1, 3])
+    assert (reader.tree is not None) == (kind in SHARE_A_CACHE)
+    expected = full_pass_states(model, sequences, [1, 3])
+    np.testing.assert_allclose(reader.states(sequences), expected, rtol=1e-3, atol=1e-4)
+
+
+def test_states_stay_right_when_slots_are_freed_and_reused():
+    model = tiny_model("llama")
+    reader = Reader(model, [2])
+    for seed in range(2):
+        sequences = branching_sequences(60, 400, seed)
+        expected = full_pass_states(model, sequences, [2])
+        np.testing.assert_allclose(reader.states(sequences), expected, rtol=1e-3, atol=1e-3)
+
+
+def test_each_token_of_the_tree_is_computed_once():
+    sequences = branching_sequences(60, 400)
+    reader = Reader(tiny_model("llama"), [2])
+    reader.states(sequences)
+    prefixes = {tokens[:end] for tokens in sequences for end in range(1, len(tokens) + 1)}
+    assert reader.tree.tokens_computed == len(prefixes) < sum(map(len, sequences)) / 2
+
+
+def test_a_pass_stops_at_the_deepest_layer_asked_for():
+    model = tiny_model("llama")
+    reader = Reader(model, [2])
+    reached = []
+    for name, module in [("second", blocks_of(model)[1].mlp), ("third", blocks_of(model)[2]), ("head", model.lm_head)]:
+        module.register_forward_pre_hook(lambda *_, name=name: reached.append(name))
+    reader.states([(1, 2, 3)])
+    assert reached == ["second"]
+
+
+def test_the_last_block_is_read_before_the_final_norm():
+    model = tiny_model("llama")
+    state = torch.from_numpy(Reader(model, [4]).states([(1, 2, 3)]))
+    normalised = full_pass_states(model, [(1, 2, 3)], [4])
+    assert not np.allclose(state, normalised, atol=0.1)
+    np.testing.assert_allclose(model.model.norm(state).detach(), normalised, atol=1e-4)
