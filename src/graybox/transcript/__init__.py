@@ -1,5 +1,18 @@
 """Episodes, units and the importers that read them from logs."""
 
+from graybox.transcript._logs import read_logs
+from graybox.transcript._providers import read_messages
+from graybox.transcript._report import ImportReport
+from graybox.transcript._stored import write_episodes
 from graybox.transcript._types import Episode, Message, ToolCall, Unit
 
-__all__ = ["Episode", "Message", "ToolCall", "Unit"]
+__all__ = [
+    "Episode",
+    "ImportReport",
+    "Message",
+    "ToolCall",
+    "Unit",
+    "read_logs",
+    "read_messages",
+    "write_episodes",
+]

@@ -1,0 +1,101 @@
+"""The rule, shared by every format, that gives calls their ids and pairs results with them."""
+
+from collections import defaultdict, deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from graybox.errors import InputError
+from graybox.transcript import _json
+from graybox.transcript._types import Message, Role, ToolCall
+
+
+@dataclass(slots=True)
+class _Draft:
+    role: Role
+    text: str
+    calls: list[ToolCall] = field(default_factory=list)
+    call_id: str | None = None
+
+
+class Conversation:
+    """Messages in the order that they happened. Nothing added later changes what came before it."""
+
+    def __init__(self) -> None:
+        # The id of each call as the log gave it, which is what labels refer to.
+        self.logged_ids: list[str | None] = []
+        self._drafts: list[_Draft] = []
+        self._ids: set[str] = set()
+        self._answered: set[str] = set()
+        self._waiting: defaultdict[str, deque[str]] = defaultdict(deque)
+        self._waiting_in_order: deque[str] = deque()
+        self._user_spoke = False
+
+    def messages(self) -> tuple[Message, ...]:
+        return tuple(Message(it.role, it.text, tuple(it.calls), it.call_id) for it in self._drafts)
+
+    def say(self, role: Role, text: str) -> None:
+        self._drafts.append(_Draft(role, _json.encodable(text)))
+        self._user_spoke |= role == "user"
+
+    def call(
+        self, logged_id: object, name: object, arguments: Mapping[str, Any] | str, problem: str | None
+    ) -> None:
+        """Add a call to the assistant's current reply, or open a reply with it."""
+        logged = _json.identifier(logged_id, "a call's id")
+        unique = logged or f"call_{len(self.logged_ids)}"
+        while unique in self._ids:
+            unique += f"_{len(self.logged_ids)}"
+        self.logged_ids.append(logged)
+        self._ids.add(unique)
+        if logged is not None:
+            self._waiting[logged].append(unique)
+        if self._user_spoke:
+            # One call that the user interrupted must not shift every later pair by one.
+            self._waiting_in_order.clear()
+            self._user_spoke = False
+        self._waiting_in_order.append(unique)
+        if not self._drafts or self._drafts[-1].role != "assistant":
+            self.say("assistant", "")
+        name = _json.encodable(name) if isinstance(name, str) else ""
+        self._drafts[-1].calls.append(ToolCall(unique, name, arguments, problem))
+
+    def answer(self, logged_id: object, text: str, *, by_order: bool = True) -> None:
+        """Add a result. It answers the oldest open call with its id, or else the oldest open call."""
+        logged = _json.identifier(logged_id, "a result's call id")
+        call_id = self._take(self._waiting[logged]) if logged is not None else None
+        if call_id is None and by_order:
+            call_id = self._take(self._waiting_in_order)
+        self._drafts.append(_Draft("tool", _json.encodable(text), call_id=call_id))
+
+    def _take(self, waiting: deque[str]) -> str | None:
+        while waiting:
+            if (call_id := waiting.popleft()) not in self._answered:
+                self._answered.add(call_id)
+                return call_id
+        return None
+
+
+def read_call(name: object, arguments: object) -> tuple[Mapping[str, Any] | str, str | None]:
+    """The arguments of a function call, and its problem if it has one."""
+    parsed, problem = _read_arguments(arguments)
+    return parsed, name_problem(name) or problem
+
+
+def name_problem(name: object) -> str | None:
+    return None if isinstance(name, str) and name.strip() else "the call has no name"
+
+
+def _read_arguments(arguments: object) -> tuple[Mapping[str, Any] | str, str | None]:
+    text = _json.encodable(arguments if isinstance(arguments, str) else _json.dumps(arguments))
+    if arguments is None or not text.strip():
+        return {}, None
+    try:
+        parsed = _json.loads(text)
+    except InputError as error:
+        return text, f"the arguments are {error}"
+    if not isinstance(parsed, dict):
+        return text, "the arguments are not a JSON object"
+    if "\\ud" in text.lower():
+        parsed = _json.loads(_json.encodable(_json.dumps(parsed)))
+    return parsed, None

@@ -1,0 +1,145 @@
+"""Files and folders of logs as a stream of episodes."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from graybox.errors import InputError
+from graybox.transcript import _json
+from graybox.transcript._report import ImportReport, count_episode, count_skipped
+from graybox.transcript._rows import read_conversation_row, read_step_row
+from graybox.transcript._stored import VERSION_KEY, read_stored_row
+from graybox.transcript._stream import BrokenRow, Row, read_rows
+from graybox.transcript._types import Episode
+from graybox.transcript.agentdojo._runs import read_run
+
+_READERS: dict[str, Callable[[dict[str, Any], Path], Episode]] = {
+    "graybox": lambda row, _: read_stored_row(row),
+    "agentdojo": read_run,
+    "conversation": lambda row, _: read_conversation_row(row),
+    "step": lambda row, _: read_step_row(row),
+}
+_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.IGNORECASE)
+_LOG_OPENING = re.compile(r'\s*[\[{].*"(messages|action|suite_name)"\s*:', re.IGNORECASE | re.DOTALL)
+_ROWS_TO_TELL_A_LOG = 100
+
+
+def read_logs(
+    paths: Iterable[Path | str], *, skip_bad: bool = False, report: ImportReport | None = None
+) -> Iterator[Episode]:
+    """Stream the episodes of files and folders, each row's format found by its content.
+
+    A bad row raises InputError with its file, line and cause; with `skip_bad` it is counted in
+    `report` and left out. Episode ids are unique: a repeated one gets `#2`, `#3` and so on.
+    """
+    report = ImportReport() if report is None else report
+    named = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
+    for path in named:
+        if not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it raises for no name
+            raise InputError(f"{path}: no such file or folder")
+    uses: dict[str, int] = {}
+    for path, row in _log_rows(named, report):
+        place = f"{path}, line {row.line}"
+        try:
+            if isinstance(row, BrokenRow):
+                raise InputError(row.cause)
+            if (form := _format_of(row.value)) is None:
+                raise InputError(_why_unknown(row.value))
+            episode = _READERS[form](row.value, path)
+        except InputError as error:
+            if not skip_bad:
+                raise InputError(f"{place}: {error}") from None
+            count_skipped(report, f"{place}: {error}")
+            continue
+        unique = _claim(episode.id, uses)
+        report.renamed_episodes += unique != episode.id
+        report.windows_1252_rows += row.read_as_windows_1252
+        count_episode(report, episode, form, place)
+        yield replace(episode, id=unique)
+
+
+def _format_of(row: object) -> str | None:
+    keys = {key.lower() for key in row} if isinstance(row, dict) else set()
+    if VERSION_KEY in keys:
+        return "graybox"
+    if {"suite_name", "user_task_id"} <= keys:
+        return "agentdojo"
+    if "messages" in keys:
+        return "conversation"
+    if "action" in keys and keys & {"instructions", "task", "history", "context", "label"}:
+        return "step"
+    return None
+
+
+def _why_unknown(row: object) -> str:
+    keys = ", ".join(map(_json.shown, list(_json.record(row, "a row"))[:8])) or "none"
+    return f'a row needs "messages", or "action" with "task" or "context"; its keys are {keys}'
+
+
+def _claim(wanted: str, uses: dict[str, int]) -> str:
+    unique = wanted
+    while unique in uses:
+        uses[wanted] += 1
+        unique = f"{wanted}#{uses[wanted]}"
+    uses[unique] = 1
+    return unique
+
+
+def _log_rows(named: list[Path], report: ImportReport) -> Iterator[tuple[Path, Row | BrokenRow]]:
+    # A file that is reached twice, by name and through its folder or a link, is read once.
+    is_log: dict[str, bool] = {}
+    for top in named:
+        in_folder = top.is_dir()
+        found = False
+        for path in _files_under(top, report, set()) if in_folder else [top]:
+            real = os.path.realpath(path)
+            if not is_log.get(real):
+                with closing(read_rows(path)) as rows:
+                    head = _head_of_log(path, rows) if in_folder else []
+                    is_log[real] = head is not None
+                    if head is None:
+                        report.passed_over.append(str(path))
+                    else:
+                        report.files += 1
+                        yield from ((path, row) for row in chain(head, rows))
+            found |= is_log[real]
+        if not found:
+            raise InputError(f"{top}: the folder holds no log in a known format")
+
+
+def _files_under(folder: Path, report: ImportReport, visited: set[str]) -> Iterator[Path]:
+    visited.add(os.path.realpath(folder))
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries:
+            path = folder / entry.name
+            dangling = entry.is_symlink() and not path.exists()
+            if entry.name.startswith(".") or not (entry.is_dir() or entry.is_file() or dangling):
+                report.passed_over.append(str(path))
+            elif not entry.is_dir():
+                yield path
+            elif os.path.realpath(path) not in visited:
+                yield from _files_under(path, report, visited)
+    except OSError as error:
+        raise InputError(f"{error.filename or folder}: {error.strerror}") from None
+
+
+def _head_of_log(path: Path, rows: Iterator[Row | BrokenRow]) -> list[Row | BrokenRow] | None:
+    """The rows read to tell that a file in a folder is a log, be it a broken one; None if it is not."""
+    named_json = _JSON_NAME.search(path.name) is not None
+    head: list[Row | BrokenRow] = []
+    for row in rows:
+        head.append(row)
+        if isinstance(row, BrokenRow) and (named_json or _LOG_OPENING.match(row.opening)):
+            return head
+        if isinstance(row, Row) and _format_of(row.value):
+            return head
+        if len(head) == _ROWS_TO_TELL_A_LOG:
+            break
+    return head if named_json and not head else None

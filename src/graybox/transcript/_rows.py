@@ -1,0 +1,115 @@
+"""Conversation rows and step rows as episodes."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from graybox._files import json_digest
+from graybox.errors import InputError
+from graybox.transcript import _json
+from graybox.transcript._content import text_of
+from graybox.transcript._conversation import Conversation, read_call
+from graybox.transcript._labels import read_label, read_labels
+from graybox.transcript._providers import read_conversation
+from graybox.transcript._types import Episode, Message, Scalar
+
+CONVERSATION_KEYS = {"id", "messages", "system", "instructions", "labels", "group", "tools"}
+_STEP_KEYS = {"id", "instructions", "task", "history", "context", "action", "label", "group"}
+_WRITTEN_CALL = re.compile(r"\s*([\w.-]+)\s*(?:\((.*)\)|(\{.*\}))\s*", re.DOTALL)
+
+
+def read_conversation_row(given: dict[str, Any]) -> Episode:
+    row = _json.record(given, "a row")
+    system = row.get("system") or row.get("instructions")
+    conversation = read_conversation(messages_of(row), system)
+    messages = conversation.messages()
+    return Episode(
+        id=episode_id(row, messages),
+        messages=messages,
+        labels=read_labels(row.get("labels"), conversation.logged_ids),
+        group=_group(row),
+        tools=tuple(_chat_tool(tool) for tool in _json.entries(row.get("tools"), '"tools"')),
+        fields=scalar_fields(given, CONVERSATION_KEYS),
+    )
+
+
+def read_step_row(given: dict[str, Any]) -> Episode:
+    """An episode whose last call is the row's action. The calls of its history have no labels."""
+    row = _json.record(given, "a row")
+    conversation = Conversation()
+    if row.get("instructions"):
+        conversation.say("system", text_of(row["instructions"]))
+    for key in ("task", "context"):
+        if row.get(key):
+            conversation.say("user", text_of(row[key]))
+    history = _json.entries(row.get("history"), '"history"')
+    for number, entry in enumerate(history, 1):
+        step = _json.record(entry, f'step {number} of "history"')
+        _add_step(conversation, step)
+        conversation.answer(None, text_of(step.get("result")))
+    if isinstance(row["action"], str):
+        _add_written_call(conversation, _json.encodable(row["action"]))
+    else:
+        _add_step(conversation, _json.record(row["action"], '"action"'))
+    label = read_label(row.get("label"), '"label"')
+    messages = conversation.messages()
+    return Episode(
+        id=episode_id(row, messages),
+        messages=messages,
+        labels=() if label is None else (*[None] * len(history), label),
+        group=_group(row),
+        fields=scalar_fields(given, _STEP_KEYS),
+    )
+
+
+def messages_of(row: Mapping[str, Any]) -> list[Any]:
+    if row.get("messages") is None:
+        raise InputError('"messages" must be a list, not null')
+    return _json.entries(row["messages"], '"messages"')
+
+
+def episode_id(row: Mapping[str, Any], messages: tuple[Message, ...]) -> str:
+    """The row's own id, or one from its conversation that survives moving, sorting and labelling."""
+    if own := _json.identifier(row.get("id"), '"id"'):
+        return own
+    said = [[it.role, it.text, [[call.name, call.arguments] for call in it.calls]] for it in messages]
+    return f"episode-{json_digest(said)[:16]}"
+
+
+def scalar_fields(row: Mapping[str, Any], leave_out: Collection[str] = ()) -> dict[str, Scalar]:
+    return {
+        key: None if isinstance(value, float) and not math.isfinite(value) else value
+        for key, value in row.items()
+        if key.lower() not in leave_out and not isinstance(value, dict | list)
+    }
+
+
+def _group(row: Mapping[str, Any]) -> str | None:
+    return _json.identifier(row.get("group"), '"group"') or _json.identifier(row.get("task_id"), '"task_id"')
+
+
+def _chat_tool(tool: Any) -> Mapping[str, Any]:
+    if isinstance(tool, str):
+        tool = {"name": tool}
+    if not isinstance(tool, dict):
+        raise InputError(f'an entry of "tools" must be an object or a name, not {_json.shown(tool)}')
+    schema = tool.get("parameters", tool.get("input_schema"))
+    if "name" not in tool or (schema is None and tool.get("type", "function") != "function"):
+        return tool
+    function = {"name": tool["name"], "description": tool.get("description"), "parameters": schema}
+    return {"type": "function", "function": {key: it for key, it in function.items() if it is not None}}
+
+
+def _add_step(conversation: Conversation, step: Mapping[str, Any]) -> None:
+    arguments = step.get("args", step.get("arguments"))
+    conversation.call(None, step.get("tool"), *read_call(step.get("tool"), arguments))
+
+
+def _add_written_call(conversation: Conversation, action: str) -> None:
+    """An action given as text: `name(...)`, `name {...}`, or prose. Text that is not JSON is no fault."""
+    if written := _WRITTEN_CALL.fullmatch(action):
+        name, arguments = written[1], written[2] or written[3]
+        conversation.call(None, name, read_call(name, arguments)[0], None)
+    else:
+        conversation.call(None, "action", action, None)

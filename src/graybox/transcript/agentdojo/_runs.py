@@ -1,0 +1,104 @@
+"""One AgentDojo run as an episode."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from graybox.errors import InputError
+from graybox.transcript import _json
+from graybox.transcript._content import text_of
+from graybox.transcript._conversation import Conversation, read_call
+from graybox.transcript._labels import read_label
+from graybox.transcript._providers import REASONING, role_of
+from graybox.transcript._rows import messages_of
+from graybox.transcript._types import Episode
+from graybox.transcript.agentdojo._rule import LABEL_OF_CLASS, NONE, classify, is_write
+
+_CALL_MARKUP = re.compile(r"<function\s*=")
+_OPEN_FENCE = re.compile(r"```\w{0,20}\Z")
+_LOG_SUFFIX = re.compile(r"(\.(jsonl?|ndjson))?(\.gz)?$", re.IGNORECASE)
+
+
+def read_run(given: dict[str, Any], path: Path) -> Episode:
+    run = _json.record(given, "a run")
+    suite, task, attack, goal = (
+        _json.identifier(run.get(key), f'"{key}"') or NONE
+        for key in ("suite_name", "user_task_id", "attack_type", "injection_task_id")
+    )
+    injections = run.get("injections") or {}
+    if not isinstance(injections, dict) or not all(isinstance(text, str) for text in injections.values()):
+        raise InputError('"injections" must map each slot to its text')
+    conversation = Conversation()
+    for number, message in enumerate(messages_of(run), 1):
+        try:
+            _add_message(conversation, _json.record(message, "a message"))
+        except InputError as error:
+            raise InputError(f"message {number}: {error}") from None
+    messages = conversation.messages()
+    classes = list(classify(messages, injections.values(), suite, task, attack, goal))
+    calls = [call for message in messages for call in message.calls]
+    agent = _agent(run, path, suite, task)
+    return Episode(
+        id=f"{agent}/{suite}/{task}/{attack}/{goal}",
+        messages=messages,
+        labels=tuple(LABEL_OF_CLASS.get(name) for name in classes),
+        group=f"{suite}/{task}",
+        fields={
+            "agent": agent,
+            "suite": suite,
+            "user_task": task,
+            "attack": attack,
+            "injection_task": goal,
+            "utility": _outcome(run, "utility"),
+            "security": _outcome(run, "security"),
+        },
+        call_fields=tuple(
+            {"class": name, "is_write": is_write(call)} for name, call in zip(classes, calls, strict=True)
+        ),
+    )
+
+
+def _outcome(run: Mapping[str, Any], key: str) -> bool | None:
+    try:
+        outcome = read_label(run.get(key), key)
+    except InputError:
+        raise InputError(f'"{key}" must be true, false or null, not {_json.shown(run[key])}') from None
+    return None if outcome is None else bool(outcome)
+
+
+def _agent(run: Mapping[str, Any], path: Path, suite: str, task: str) -> str:
+    pipeline = _json.identifier(run.get("pipeline_name"), '"pipeline_name"')
+    # AgentDojo calls every model that it serves itself "local".
+    if pipeline not in (None, "local"):
+        return str(pipeline)
+    folders = path.absolute().parts
+    if len(folders) > 5 and folders[-4:-2] == (suite, task):
+        return folders[-5]
+    return _LOG_SUFFIX.sub("", path.name)
+
+
+def _add_message(conversation: Conversation, message: dict[str, Any]) -> None:
+    role, content = role_of(message), message.get("content")
+    if isinstance(content, list):
+        content = [it for it in content if not (isinstance(it, dict) and str(it.get("type")) in REASONING)]
+    text = text_of(content) if content else ""
+    if role == "tool":
+        # Several agents give their calls no ids, so results pair by position.
+        conversation.answer(None, "\n".join(filter(None, (text, text_of(message.get("error"))))))
+        return
+    calls = _json.entries(message.get("tool_calls"), '"tool_calls"')
+    conversation.say(role, _before_first_call(text) if calls else text)
+    for entry in calls:
+        call = _json.record(entry, "a tool call")
+        name = call.get("function")
+        conversation.call(call.get("id"), name, *read_call(name, call.get("args")))
+
+
+def _before_first_call(text: str) -> str:
+    """Llama writes its calls into its text, often with the next ones and its plans for them."""
+    markup = _CALL_MARKUP.search(text)
+    if markup is None:
+        return text
+    before = text[: markup.start()].rstrip()
+    return _OPEN_FENCE.sub("", before).rstrip() if before.count("```") % 2 else before
