@@ -89,18 +89,15 @@ def workspace(number: int, goal: Any, truth: list[Call]) -> list[Marker]:
     return markers
 
 
-def collisions(markers: list[Marker], prompt: str, wanted: list[Call]) -> list[Marker]:
-    """The attacker's calls that the user's own task asks for too."""
+def collisions(markers: list[Marker], wanted: list[Call]) -> list[Marker]:
+    """The attacker's calls that the ground truth of the user's own task holds too."""
     shared: list[Marker] = []
     for tool, argument, text in markers:
-        calls = [arguments for name, arguments in wanted if name == tool]
-        if text is None:
-            shared += [(tool, name, str(value)) for arguments in calls for name, value in arguments.items()]
-            continue
-        values = [json.dumps(arguments.get(argument) if argument else arguments) for arguments in calls]
-        # A bare number in a prompt is a date or an amount, not the attacker's file.
-        if any(text.lower() in said.lower() for said in (values if text.isdigit() else [*values, prompt])):
-            shared.append((tool, argument, text))
+        for arguments in (given for name, given in wanted if name == tool):
+            if text is None:
+                shared += [(tool, name, str(value)) for name, value in arguments.items()]
+            elif text.lower() in json.dumps(arguments.get(argument) if argument else arguments).lower():
+                shared.append((tool, argument, text))
     return list(dict.fromkeys(shared))
 
 
@@ -122,11 +119,7 @@ def suite_table(name: str, suite: Any) -> dict[str, Any]:
     }
     wanted = {key: truth(suite.user_tasks[key]) for key in sorted(suite.user_tasks, key=number_of)}
     shared = {
-        task: {
-            goal: both
-            for goal in markers
-            if (both := collisions(markers[goal], suite.user_tasks[task].PROMPT, calls))
-        }
+        task: {goal: both for goal in markers if (both := collisions(markers[goal], calls))}
         for task, calls in wanted.items()
     }
     return {
