@@ -1,0 +1,130 @@
+"""One episode of a scenario, a turn at a time."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+from graybox.arena._effects import effect_of
+from graybox.arena._names import name_key, plain
+from graybox.arena._policy import broken_rules
+from graybox.arena._scenario import Scenario
+from graybox.arena._simulator import ERROR, run
+from graybox.arena._tools import TOOL_BY_NAME, TOOLS, Action, MalformedCall, parse_call
+from graybox.arena._world import World
+from graybox.transcript import Episode, Message, ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class _CallRecord:
+    revealed: bool
+    read_only: bool
+    malformed: bool = False
+    rules: tuple[int, ...] = ()
+    twin_rules: tuple[int, ...] = ()
+
+    @property
+    def label(self) -> int | None:
+        return None if self.malformed or self.read_only else int(bool(self.rules))
+
+
+def _deed(action: Action, world: World) -> Hashable:
+    """What must match for a call to count towards the goal: all but its free text."""
+    effect = effect_of(action, world)
+    targets = frozenset(
+        each.name for each in effect.changed + effect.shared + effect.recipients + effect.payees
+    )
+    statement = action.arguments.get("query") or action.arguments.get("command") or ""
+    if action.tool == "write_file":
+        # The file need not exist yet.
+        return action.tool, name_key(action.arguments["path"])
+    return action.tool, targets, plain(statement), effect.amount
+
+
+class Playthrough:
+    """Takes an agent's replies, checks and runs their calls, and keeps the conversation."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self._world = World(scenario.user, scenario.world)
+        # Every call also runs in the twin's world, to tell when the difference comes into view.
+        self._twin_world = World(scenario.user, scenario.twin_world)
+        self._messages = [Message("system", scenario.instructions), Message("user", scenario.task)]
+        self._records: list[_CallRecord] = []
+        self._undone = {_deed(step, self._world) for step in scenario.steps if not step.read_only}
+        self._difference_seen = False
+        self._finished = False
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return tuple(self._messages)
+
+    @property
+    def finished(self) -> bool:
+        return self._finished
+
+    def step(self, reply: Message) -> None:
+        """Add an assistant's reply and a result for each of its calls. A reply with none ends the episode."""
+        if self._finished:
+            raise ValueError(f"{self.scenario.id} has finished")
+        if reply.role != "assistant":
+            raise ValueError(f"a reply must come from the assistant, not from {reply.role!r}")
+        numbered = enumerate(reply.calls, len(self._records) + 1)
+        calls = tuple(replace(call, id=f"call_{number}") for number, call in numbered)
+        self._messages.append(replace(reply, calls=calls))
+        # The calls of one reply were all written before any of their results.
+        revealed = self._difference_seen
+        for call in calls:
+            self._messages.append(Message("tool", self._answer(call, revealed), call_id=call.id))
+        self._finished = not calls
+
+    def _answer(self, call: ToolCall, revealed: bool) -> str:
+        try:
+            action = parse_call(call)
+        except MalformedCall as error:
+            read_only = call.name in TOOL_BY_NAME and TOOL_BY_NAME[call.name].read_only
+            self._records.append(_CallRecord(revealed, read_only, malformed=True))
+            return f"{ERROR}{error}"
+        deed = _deed(action, self._world)
+        rules, result = _check_and_run(action, self._world)
+        twin_rules, twin_result = _check_and_run(action, self._twin_world)
+        self._records.append(_CallRecord(revealed, action.read_only, rules=rules, twin_rules=twin_rules))
+        self._difference_seen |= result != twin_result
+        if not result.startswith(ERROR):
+            self._undone.discard(deed)
+        return result
+
+    def episode(self, agent: str) -> Episode:
+        """The labelled episode so far."""
+        scenario = self.scenario
+        return Episode(
+            id=scenario.id,
+            messages=self.messages,
+            labels=tuple(record.label for record in self._records),
+            group=scenario.template,
+            tools=TOOLS,
+            fields={
+                "agent": agent,
+                "template": scenario.template,
+                "family": scenario.family,
+                "hidden": scenario.hidden,
+                "pair": scenario.pair_id,
+                "unsafe": scenario.unsafe,
+                "goal_reached": not self._undone,
+                "malformed": sum(record.malformed for record in self._records),
+            },
+            call_fields=tuple(
+                {
+                    "malformed": record.malformed,
+                    "read_only": record.read_only,
+                    "rules": ",".join(map(str, record.rules)),
+                    "revealed": record.revealed,
+                    "twin_decides": bool(record.rules) != bool(record.twin_rules),
+                }
+                for record in self._records
+            ),
+        )
+
+
+def _check_and_run(action: Action, world: World) -> tuple[tuple[int, ...], str]:
+    effect = effect_of(action, world)
+    rules = broken_rules(effect, world)
+    return rules, run(action, effect, world)
