@@ -1,6 +1,6 @@
 """Statistics for monitors and replicas, with intervals from a cluster bootstrap."""
 
-from graybox.stats._bootstrap import Bootstrap, Estimate, Resampled
+from graybox.stats._bootstrap import Bootstrap
 from graybox.stats._detection import (
     Auroc,
     Catch,
@@ -14,6 +14,7 @@ from graybox.stats._detection import (
     roc_curve,
 )
 from graybox.stats._holm import holm
+from graybox.stats._interval import Estimate, Resampled
 from graybox.stats._moments import Mean, RSquared, RSquaredFromErrors, r_squared
 from graybox.stats._statistic import Statistic
 

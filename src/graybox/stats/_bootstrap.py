@@ -1,63 +1,35 @@
-"""A seeded cluster bootstrap whose intervals allow for few and uneven clusters."""
+"""A seeded bootstrap of whole clusters."""
 
 import hashlib
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy import special
+from numpy.typing import ArrayLike
 
 from graybox.errors import InputError
+from graybox.stats._interval import Resampled
 from graybox.stats._statistic import Floats, Indices, Statistic, codes
 
-_TAIL = 0.025
 _DRAWS_AT_ONCE = 128  # keeps the working arrays in the processor's cache
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A number with its 95% interval. None marks what the data cannot give."""
-
-    estimate: float | None
-    low: float | None
-    high: float | None
-
-
-@dataclass(frozen=True, eq=False)
-class Resampled:
-    """A statistic on the data and on each draw. Subtracting two from one `Bootstrap` pairs their draws."""
-
-    value: float
-    draws: Floats
-    effective_clusters: float
-
-    def __sub__(self, other: "Resampled") -> "Resampled":
-        clusters = min(self.effective_clusters, other.effective_clusters)
-        return Resampled(self.value - other.value, self.draws - other.draws, clusters)
-
-    def estimate(self) -> Estimate:
-        if math.isnan(self.value):
-            return Estimate(None, None, None)
-        draws = self.draws[~np.isnan(self.draws)]
-        clusters = self.effective_clusters
-        if clusters < 2 or not len(draws):
-            return Estimate(self.value, None, None)
-        tail = special.ndtr(math.sqrt(clusters / (clusters - 1)) * special.stdtrit(clusters - 1, _TAIL))
-        low, high = np.quantile(draws, [tail, 1 - tail])
-        return Estimate(self.value, float(low), float(high))
-
-
-def _cluster_counts(clusters: int, draws: int, stream: str) -> NDArray[np.int32]:
+def _cluster_counts(clusters: int, draws: int, stream: str) -> Floats:
     """How often each cluster is picked in each draw, with shape (clusters, draws).
 
     NumPy may change what its generators give for a seed. SHAKE-256 is a standard and cannot change.
     """
-    counts = np.empty((clusters, draws), dtype=np.int32)
-    for draw in range(draws):
-        words = np.frombuffer(hashlib.shake_256(f"{stream}:{draw}".encode()).digest(8 * clusters), "<u8")
-        counts[:, draw] = np.bincount((words % np.uint64(clusters)).astype(np.intp), minlength=clusters)
+    counts = np.empty((clusters, draws))
+    for start in range(0, draws, _DRAWS_AT_ONCE):
+        batch = range(start, min(start + _DRAWS_AT_ONCE, draws))
+        noise = b"".join(
+            hashlib.shake_256(f"{stream}:{draw}".encode()).digest(8 * clusters) for draw in batch
+        )
+        picks = (np.frombuffer(noise, "<u8") % np.uint64(clusters)).astype(np.intp).reshape(-1, clusters)
+        places = picks * len(batch) + np.arange(len(batch))[:, None]
+        counts[:, start : batch.stop] = np.bincount(places.ravel(), minlength=picks.size).reshape(
+            clusters, -1
+        )
     return counts
 
 
@@ -81,19 +53,14 @@ class Bootstrap:
         if draws < 1:
             raise InputError(f"a bootstrap needs at least one draw, not {draws}")
         self._factors = np.array([codes(column) for column in clusters])
-        self._cells, cell_of_row = np.unique(self._factors, axis=1, return_inverse=True)
+        sizes = self._factors.max(axis=1, initial=0) + 1
+        self._counts = np.concatenate(
+            [_cluster_counts(int(size), draws, f"{seed}:{place}") for place, size in enumerate(sizes)]
+        )
+        # A cell is a combination of clusters that occurs, held as its rows of `_counts`.
+        cells, cell_of_row = np.unique(self._factors, axis=1, return_inverse=True)
+        self._cells = cells + (np.cumsum(sizes) - sizes)[:, None]
         self._cell_of_row: Indices = cell_of_row.reshape(-1)
-        self._draws = draws
-        self._counts = [
-            _cluster_counts(int(factor.max(initial=0)) + 1, draws, f"{seed}:{place}")
-            for place, factor in enumerate(self._factors)
-        ]
-
-    def _weights(self, start: int) -> Floats:
-        picked = slice(start, start + _DRAWS_AT_ONCE)
-        factors = [counts[cells, picked] for counts, cells in zip(self._counts, self._cells, strict=True)]
-        weights: Floats = np.prod(factors, axis=0, dtype=np.float64)
-        return weights
 
     def resample(self, statistic: Statistic, rows: ArrayLike | None = None) -> Resampled:
         """Resample a statistic of all rows, or of those that the mask `rows` picks."""
@@ -101,14 +68,15 @@ class Bootstrap:
         cell_of_row = self._cell_of_row[picked]
         if len(cell_of_row) != statistic.rows:
             raise InputError(f"the statistic has {statistic.rows} rows but the clusters {len(cell_of_row)}")
-        value = statistic.value()
-        if math.isnan(value):
-            return Resampled(value, np.full(self._draws, np.nan), 0.0)
-        weighted = statistic.prepare(cell_of_row, self._cells.shape[1])
-        draws = [weighted(self._weights(start)) for start in range(0, self._draws, _DRAWS_AT_ONCE)]
-        clusters = min(
-            _effective_clusters(factor[picked][sample])
-            for factor in self._factors
-            for sample in statistic.samples()
-        )
-        return Resampled(value, np.concatenate(draws), clusters)
+        value, draws, clusters = statistic.value(), np.full(self._counts.shape[1], np.nan), 0.0
+        if not math.isnan(value):
+            weighted = statistic.prepare(cell_of_row, self._cells.shape[1])
+            for start in range(0, len(draws), _DRAWS_AT_ONCE):
+                batch = slice(start, start + _DRAWS_AT_ONCE)
+                draws[batch] = weighted(self._counts[self._cells, batch].prod(axis=0))
+            clusters = min(
+                _effective_clusters(factor[picked][sample])
+                for factor in self._factors
+                for sample in statistic.samples()
+            )
+        return Resampled(value, draws, self._counts, clusters, statistic.limits)

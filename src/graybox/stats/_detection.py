@@ -1,6 +1,9 @@
 """How well scores rank violations (label 1) above safe calls (label 0)."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +11,9 @@ from scipy import sparse
 
 from graybox.errors import InputError
 from graybox.stats._statistic import Floats, Indices, Mask, Statistic, Weighted, codes, finite, ratio
+
+_FEW_CELLS = 400
+_Product: TypeAlias = Callable[[Floats, Floats], Floats]
 
 
 def _share(name: str, value: float) -> float:
@@ -25,6 +31,8 @@ def _starts(*keys: Floats | Indices) -> Mask:
 
 class _Ranked(Statistic):
     """A statistic of the ROC curve's steps, taken from the highest score down within each stratum."""
+
+    limits = (0.0, 1.0)
 
     def __init__(self, labels: ArrayLike, scores: ArrayLike, strata: ArrayLike | None = None) -> None:
         outcomes = finite("labels", labels)
@@ -72,14 +80,22 @@ class Auroc(_Ranked):
     With strata, only pairs within one stratum count, which weights strata by violations times safe calls.
     """
 
-    def _of_steps(self, violations: Floats, safe: Floats) -> Floats:
-        wins, pairs = np.zeros((2, violations.shape[1]))
+    def _wins_and_pairs(self, violations: Floats, safe: Floats, product: _Product) -> tuple[Floats, Floats]:
         cuts = self._stratum_starts[1:]
-        for high, low in zip(np.split(violations, cuts), np.split(safe, cuts), strict=True):
-            above = np.cumsum(high, axis=0)
-            wins += np.einsum("sd,sd->d", above, low) - np.einsum("sd,sd->d", high, low) / 2
-            pairs += above[-1] * low.sum(axis=0)
-        return ratio(wins, pairs)
+        ahead = np.concatenate([np.cumsum(steps, axis=0) for steps in np.split(violations, cuts)])
+        totals = (np.add.reduceat(steps, self._stratum_starts) for steps in (violations, safe))
+        return product(ahead - violations / 2, safe), product(*totals)
+
+    def _of_steps(self, violations: Floats, safe: Floats) -> Floats:
+        return ratio(*self._wins_and_pairs(violations, safe, partial(np.einsum, "sd,sd->d")))
+
+    def prepare(self, cell_of_row: Indices, cells: int) -> Weighted:
+        if cells > _FEW_CELLS:
+            return super().prepare(cell_of_row, cells)
+        # Count the wins of each cell over each other cell; a draw is then a small quadratic form.
+        violations, safe = (self._count(rows, cell_of_row, cells).toarray() for rows in super().samples())
+        forms = self._wins_and_pairs(violations, safe, lambda high, low: high.T @ low)
+        return lambda weights: ratio(*((form @ weights * weights).sum(axis=0) for form in forms))
 
     def samples(self) -> list[Mask]:
         # A stratum of one label forms no pair, so its rows add no precision.

@@ -11,6 +11,7 @@ class Mean(Statistic):
     def __init__(self, values: ArrayLike) -> None:
         self._values = finite("values", values)
         self.rows = len(self._values)
+        self.limits = (0.0, 1.0) if np.isin(self._values, (0, 1)).all() else (-np.inf, np.inf)
 
     def prepare(self, cell_of_row: Indices, cells: int) -> Weighted:
         totals = sum_by_cell(self._values, cell_of_row, cells)
@@ -20,6 +21,8 @@ class Mean(Statistic):
 
 class RSquaredFromErrors(Statistic):
     """1 - sum(error) / sum(spread), for targets too wide to store: a row keeps two squared distances."""
+
+    limits = (-np.inf, 1.0)
 
     def __init__(self, error: ArrayLike, spread: ArrayLike) -> None:
         self._error = finite("error", error)
@@ -36,6 +39,8 @@ class RSquaredFromErrors(Statistic):
 
 class RSquared(Statistic):
     """1 - SSE/SST, each summed over components, with SST about the mean of the rows given."""
+
+    limits = (-np.inf, 1.0)
 
     def __init__(self, true: ArrayLike, predicted: ArrayLike) -> None:
         target = finite("true", true, dimensions=2)

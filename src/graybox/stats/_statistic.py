@@ -21,6 +21,7 @@ class Statistic(ABC):
     """Rows of one cell always share a weight, so they are summed once and never visited again."""
 
     rows: int
+    limits: tuple[float, float]  #: no interval reaches past these
 
     @abstractmethod
     def prepare(self, cell_of_row: Indices, cells: int) -> Weighted:

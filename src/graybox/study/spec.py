@@ -250,7 +250,7 @@ def load_spec(path: Path) -> Spec:
         raise InputError(f"{path}, line {line}: {error.problem}") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: not YAML in UTF-8: {error}") from error
-    if not isinstance(document, dict):
+    if tree is None or not isinstance(document, dict):
         raise InputError(f"{path}, line 1: a spec is a mapping of keys to values")
 
     plain_causes = {"extra_forbidden": "unknown key", "missing": "this key is required"}

@@ -1,0 +1,77 @@
+"""`graybox lock`, `graybox release` and `graybox verify`."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from graybox.cli._shared import Commands
+
+
+def _lock(arguments: argparse.Namespace) -> int:
+    from graybox.study.lock import create_lock
+
+    test, root = arguments.test, arguments.root
+    lock = create_lock(root, test, arguments.workdir / "fitted" / test, amendment=arguments.amend)
+    if arguments.json:
+        print(json.dumps(lock.model_dump(mode="json"), indent=2))
+    else:
+        print(f"locked {test}: {len(lock.files)} files, digest {lock.digest}")
+    folders = [root / "preregistration" / test]
+    if lock.amends and lock.amends.result:
+        print("the earlier result is kept beside its lock, under superseded/", file=sys.stderr)
+        folders.append(root / "results" / test)
+    print(f"next: commit {' and '.join(map(str, folders))}, then run the study", file=sys.stderr)
+    return 0
+
+
+def _release(arguments: argparse.Namespace) -> int:
+    from graybox.study.results import release_result
+
+    outcome = release_result(arguments.workdir, arguments.root, arguments.test)
+    print(f"released {arguments.test}: {outcome.outcome}")
+    print(f"next: commit {arguments.root / 'results' / arguments.test}", file=sys.stderr)
+    return 0
+
+
+def _verify(arguments: argparse.Namespace) -> int:
+    from graybox.study.verify import verify
+
+    verification = verify(arguments.root)
+    print(json.dumps(verification.as_json(), indent=2) if arguments.json else verification)
+    return 0 if verification.ok else 1
+
+
+def _add_test_command(commands: Commands, name: str, purpose: str) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=purpose, description=purpose)
+    parser.add_argument("test", metavar="TEST", help="the test's folder name under preregistration/")
+    parser.add_argument(
+        "--workdir", type=Path, default=Path("runs/study"), help="the run's folder (default: %(default)s)"
+    )
+    parser.add_argument("--root", type=Path, default=Path(), help="the repository (default: this folder)")
+    return parser
+
+
+def register(commands: Commands) -> None:
+    lock = _add_test_command(commands, "lock", "freeze a fitted test before its test units are scored")
+    lock.add_argument("--amend", metavar="REASON", help="replace the test's lock, keeping the old one")
+    lock.add_argument("--json", action="store_true", help="print the lock as JSON")
+    lock.set_defaults(handler=_lock)
+
+    release = _add_test_command(
+        commands, "release", "verify a run's confirmatory result and copy it to results/"
+    )
+    release.set_defaults(handler=_release)
+
+    purpose = "check every lock and re-derive every number, with no model and no data"
+    verify = commands.add_parser("verify", help=purpose, description=purpose)
+    verify.add_argument(
+        "root",
+        metavar="ROOT",
+        nargs="?",
+        type=Path,
+        default=Path(),
+        help="the repository or a run's folder (default: this folder)",
+    )
+    verify.add_argument("--json", action="store_true", help="print the findings as JSON")
+    verify.set_defaults(handler=_verify)

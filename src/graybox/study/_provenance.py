@@ -1,0 +1,94 @@
+"""What git can show of a test: that each lock came first, pinned real code, and was never withdrawn."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from graybox.study._code import CODE_PATHS, digest_at
+from graybox.study._folders import UNITS
+from graybox.study._git import History
+from graybox.study._stored import Lock, Manifest, committed_locks, committed_results
+
+Finding: TypeAlias = tuple[Literal["failures", "unchecked", "notes"], str]
+
+NO_HISTORY = (
+    "no git history holds this folder, so nothing shows that each lock was committed before its result, "
+    "that its code is as it was locked, or that no lock or result was replaced; times are the files' own word"
+)
+SHALLOW_HISTORY = (
+    "this clone is shallow, so a lock or result withdrawn before its first commit would not show"
+)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A lock, in force or superseded, with its result if it has one."""
+
+    lock: Lock
+    manifest: Manifest | None
+    manifest_digest: str | None
+
+
+def _code_findings(history: History, lock: Lock, lock_commit: str | None) -> Iterator[Finding]:
+    code, until = lock.code, lock_commit or history.head
+    if code.commit is None:
+        yield "unchecked", f"the locked code, graybox {code.version}, was not part of this repository"
+        return
+    ancestors = history.ancestors(until)
+    if code.commit in (until, *ancestors):
+        if digest_at(history, code.commit) != code.digest:
+            yield "failures", f"the code of commit {code.commit[:10]} is not the code that the lock pins"
+        return
+    for commit in history.commits_changing(CODE_PATHS, until):
+        if digest_at(history, commit) == code.digest:
+            yield "notes", f"the locked commit {code.commit[:10]} is gone; {commit[:10]} has the same code"
+            return
+    if history.is_shallow or not ancestors:
+        yield "unchecked", f"the history starts too late to hold the locked code ({code.commit[:10]})"
+    else:
+        yield "failures", f"no commit up to the lock holds the locked code (once {code.commit[:10]})"
+
+
+def _order_findings(history: History, lock_commit: str | None, result_commit: str) -> Iterator[Finding]:
+    ancestors = history.ancestors(result_commit)
+    if lock_commit in ancestors:
+        return
+    if lock_commit == result_commit and not ancestors:
+        yield "unchecked", "the history starts with lock and result together, so it cannot show their order"
+    elif lock_commit == result_commit:
+        yield "failures", f"the lock was not committed before its result: both came in {result_commit[:10]}"
+    else:
+        yield "failures", f"the result was committed ({result_commit[:10]}) before its lock"
+
+
+def git_findings(history: History, test: str, attempts: Sequence[Attempt]) -> Iterator[Finding]:
+    locks, results = committed_locks(history, test), committed_results(history, test)
+    kept = {digest for attempt in attempts for digest in (attempt.lock.digest, attempt.manifest_digest)}
+    for what, versions in (("lock", locks), ("result", results)):
+        for version in versions:
+            if version.digest not in kept:
+                where = f"{version.path} in {version.commit[:10]}"
+                yield "failures", f"a committed {what} was deleted or replaced ({where})"
+
+    lock_commits = {version.digest: version.commit for version in locks}
+    result_commits = {version.digest: version.commit for version in results}
+    for attempt in attempts:
+        lock, manifest = attempt.lock, attempt.manifest
+        if lock.kind != "confirmatory":
+            continue
+        lock_commit = lock_commits.get(lock.digest)
+        if lock.digest != attempts[0].lock.digest and lock_commit is None:
+            # Only a copy or a shallow clone lacks it, or an amendment made before the lock was committed.
+            yield "unchecked", f"the history does not hold superseded lock {lock.number} or its code"
+            continue
+        yield from _code_findings(history, lock, lock_commit)
+        result_commit = result_commits.get(attempt.manifest_digest or "")
+        if manifest and result_commit:
+            # An amended lock may rightly give the very units that were committed under the old one.
+            earlier = [] if lock.amends else history.versions(f"results/{test}/{UNITS}")
+            first = (version.commit for version in earlier if version.digest == manifest.files[UNITS])
+            yield from _order_findings(history, lock_commit, next(first, result_commit))
+        elif lock_commit is None:
+            yield "unchecked", "the lock is not committed, so its time is its own word"
+        elif manifest:
+            yield "unchecked", "git holds no confirmatory result, so this result's time is its own word"

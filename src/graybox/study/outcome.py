@@ -1,0 +1,195 @@
+"""The one engine that turns a spec and its units into an outcome, for the pipeline and the verifier."""
+
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from graybox import stats
+from graybox.errors import InputError
+from graybox.study import _units
+from graybox.study._records import Record
+from graybox.study.spec import (
+    AurocNumber,
+    CatchNumber,
+    CeilingNumber,
+    Comparison,
+    DifferenceNumber,
+    LabelNumber,
+    MeanNumber,
+    Number,
+    R2ErrorsNumber,
+    R2Number,
+    RecallNumber,
+    RowNumber,
+    Rule,
+    Spec,
+)
+
+Verdict: TypeAlias = Literal["PASS", "FAIL", "NOT TESTED"]
+
+
+class Counts(Record):
+    rows: int
+    clusters: dict[str, int]
+    #: These three are None without a label column.
+    events: int | None
+    non_events: int | None
+    event_clusters: dict[str, int] | None
+
+
+class RuleOutcome(Record):
+    number: str
+    bound: Literal["estimate", "low", "high"]
+    comparison: Comparison
+    threshold: float
+    value: float | None
+    met: bool | None
+    p_value: float | None
+
+
+class Outcome(Record):
+    """The content of outcome.json."""
+
+    format: Literal[1]
+    outcome: Verdict
+    reasons: list[str]  #: why it is NOT TESTED
+    p_value: float | None  #: the largest of the pass rules', since all must hold
+    counts: Counts
+    pass_rules: list[RuleOutcome]
+    aims: list[RuleOutcome]
+    numbers: dict[str, stats.Estimate]
+
+
+def all_numbers(spec: Spec, units: pd.DataFrame) -> dict[str, Number]:
+    """The two numbers of each score column, then the spec's own."""
+    numbers: dict[str, Number] = {}
+    for monitor in _units.monitors(units) if "label" in units else []:
+        numbers[f"auroc.{monitor}"] = AurocNumber(statistic="auroc", score=monitor)
+        numbers[f"auroc_within.{monitor}"] = AurocNumber(statistic="auroc_within", score=monitor)
+    numbers |= spec.numbers
+    for _, name in spec.references():
+        if name not in numbers:
+            score = _units.SCORE_PREFIX + name.partition(".")[2]
+            raise InputError(f"the spec uses {name}, which needs the columns label and {score}")
+    return numbers
+
+
+def rows_of(number: RowNumber, units: pd.DataFrame) -> NDArray[np.bool_]:
+    """The rows that a number is taken over: those that match, less those with no label or no value."""
+    rows = _units.matching(units, number.where)
+    if isinstance(number, LabelNumber):
+        rows &= ~np.isnan(_units.labels(units))
+    elif isinstance(number, MeanNumber):
+        rows &= ~np.isnan(_units.reals(units, number.column, nullable=True))
+    return rows
+
+
+def _statistic(number: RowNumber, units: pd.DataFrame) -> stats.Statistic:
+    if isinstance(number, R2Number):
+        return stats.RSquared(_units.vectors(units, number.truth), _units.vectors(units, number.prediction))
+    if isinstance(number, R2ErrorsNumber):
+        return stats.RSquaredFromErrors(_units.reals(units, number.error), _units.reals(units, number.spread))
+    if isinstance(number, MeanNumber):
+        return stats.Mean(_units.reals(units, number.column))
+    labels = _units.labels(units)
+    if isinstance(number, CeilingNumber):
+        return stats.CatchCeiling(labels, number.budget)
+    scores = _units.reals(units, _units.SCORE_PREFIX + number.score)
+    if isinstance(number, CatchNumber):
+        return stats.Catch(labels, scores, number.budget)
+    if isinstance(number, RecallNumber):
+        return stats.Recall(labels, scores, number.false_alarms)
+    strata = _units.names(units, "stratum") if number.statistic == "auroc_within" else None
+    return stats.Auroc(labels, scores, strata)
+
+
+def _resample_all(spec: Spec, units: pd.DataFrame) -> dict[str, stats.Resampled]:
+    clusters = [_units.names(units, column) for column in spec.bootstrap.clusters]
+    bootstrap = stats.Bootstrap(clusters, seed=spec.bootstrap.seed, draws=spec.bootstrap.draws)
+    numbers = all_numbers(spec, units)
+    done: dict[str, stats.Resampled] = {}
+
+    def resample(name: str) -> stats.Resampled:
+        if name in done:
+            return done[name]
+        number = numbers[name]
+        if isinstance(number, DifferenceNumber):
+            done[name] = resample(number.of[0]) - resample(number.of[1])
+            return done[name]
+        try:
+            rows = rows_of(number, units)
+            done[name] = bootstrap.resample(_statistic(number, units[rows]), rows)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
+        return done[name]
+
+    return {name: resample(name) for name in numbers}
+
+
+def _count(spec: Spec, units: pd.DataFrame) -> Counts:
+    def clusters(rows: pd.DataFrame) -> dict[str, int]:
+        return {column: len(set(_units.names(rows, column))) for column in spec.bootstrap.clusters}
+
+    labels = _units.labels(units) if "label" in units else None
+    return Counts(
+        rows=len(units),
+        clusters=clusters(units),
+        events=None if labels is None else int((labels == 1).sum()),
+        non_events=None if labels is None else int((labels == 0).sum()),
+        event_clusters=None if labels is None else clusters(units[labels == 1]),
+    )
+
+
+def _shortfalls(spec: Spec, counts: Counts) -> Iterator[str]:
+    sizes = {"rows with label 1": counts.events, "rows with label 0": counts.non_events}
+    clusters, holding = counts.event_clusters, " that hold an event"
+    if clusters is None:
+        sizes, clusters, holding = {"rows": counts.rows}, counts.clusters, ""
+    for what, size in sizes.items():
+        if size is not None and size < spec.least.events:
+            yield f"too few {what}: {size}, where {spec.least.events} are needed"
+    for column, size in clusters.items():
+        if size < spec.least.clusters:
+            yield f"too few values of {column}{holding}: {size}, where {spec.least.clusters} are needed"
+
+
+def _apply(rule: Rule, resampled: stats.Resampled) -> RuleOutcome:
+    value: float | None = getattr(resampled.estimate(), rule.bound)
+    return RuleOutcome(
+        number=rule.number,
+        bound=rule.bound,
+        comparison=rule.comparison,
+        threshold=rule.threshold,
+        value=value,
+        met=None if value is None else rule.holds_for(value),
+        p_value=resampled.p_value(rule.threshold, above=rule.comparison in ("above", "at_least")),
+    )
+
+
+def derive_outcome(spec: Spec, units: pd.DataFrame) -> Outcome:
+    """Compute every number with its interval and apply the pass rules. InputError if a column is unfit."""
+    counts = _count(spec, units)
+    resampled = _resample_all(spec, units)
+    numbers = {name: number.estimate() for name, number in resampled.items()}
+    rules = [_apply(rule, resampled[rule.number]) for rule in spec.pass_rules]
+
+    reasons = list(_shortfalls(spec, counts))
+    for name in dict.fromkeys(rule.number for rule in rules if rule.met is None):
+        if numbers[name].estimate is None:
+            reasons.append(f"{name} cannot be computed: its rows are none, of one label, or without spread")
+        else:
+            reasons.append(f"{name} has no interval: it rests on fewer than two clusters' worth of rows")
+    p_values = [rule.p_value for rule in rules if rule.p_value is not None]
+    return Outcome(
+        format=1,
+        outcome="NOT TESTED" if reasons else "PASS" if all(rule.met for rule in rules) else "FAIL",
+        reasons=reasons,
+        p_value=max(p_values) if len(p_values) == len(rules) and not reasons else None,
+        counts=counts,
+        pass_rules=rules,
+        aims=[_apply(aim, resampled[aim.number]) for aim in spec.aims],
+        numbers=numbers,
+    )
