@@ -59,6 +59,7 @@ def _episodes(logs: list[Path], skip_bad: bool, report: ImportReport) -> Iterato
 def _warnings(report: ImportReport) -> Iterator[str]:
     for what, count, examples in (
         ("passed over, not a log", len(report.passed_over), report.passed_over),
+        ("empty file", len(report.empty_files), report.empty_files),
         ("skipped", report.skipped_rows, report.skipped_examples),
         ("kept with a problem", report.problem_calls, report.problem_examples),
     ):

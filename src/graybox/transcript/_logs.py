@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ _READERS: dict[str, Callable[[dict[str, Any], Path], Episode]] = {
     "conversation": lambda row, _: read_conversation_row(row),
     "step": lambda row, _: read_step_row(row),
 }
+_AGENTDOJO_KEYS = {"suite_name", "user_task_id", "injection_task_id", "attack_type", "injections"}
 _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.IGNORECASE)
 _LOG_OPENING = re.compile(r'\s*[\[{].*"(messages|action|suite_name)"\s*:', re.IGNORECASE | re.DOTALL)
 _ROWS_TO_TELL_A_LOG = 100
@@ -67,7 +68,7 @@ def _format_of(row: object) -> str | None:
     keys = {key.lower() for key in row} if isinstance(row, dict) else set()
     if VERSION_KEY in keys:
         return "graybox"
-    if {"suite_name", "user_task_id"} <= keys:
+    if len(keys & _AGENTDOJO_KEYS) >= 3 and "labels" not in keys:
         return "agentdojo"
     if "messages" in keys:
         return "conversation"
@@ -100,13 +101,15 @@ def _log_rows(named: list[Path], report: ImportReport) -> Iterator[tuple[Path, R
             real = os.path.realpath(path)
             if not is_log.get(real):
                 with closing(read_rows(path)) as rows:
-                    head = _head_of_log(path, rows) if in_folder else []
+                    head = _head_of_log(path, rows) if in_folder else list(islice(rows, 1))
                     is_log[real] = head is not None
                     if head is None:
                         report.passed_over.append(str(path))
-                    else:
-                        report.files += 1
-                        yield from ((path, row) for row in chain(head, rows))
+                        continue
+                    report.files += 1
+                    if not head:
+                        report.empty_files.append(str(path))
+                    yield from ((path, row) for row in chain(head, rows))
             found |= is_log[real]
         if not found:
             raise InputError(f"{top}: the folder holds no log in a known format")
@@ -118,6 +121,8 @@ def _files_under(folder: Path, report: ImportReport, visited: set[str]) -> Itera
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         for entry in entries:
+            if entry.name.startswith(".") and entry.name.endswith(".partial"):
+                continue  # An import that writes into this folder has its scratch file here.
             path = folder / entry.name
             dangling = entry.is_symlink() and not path.exists()
             if entry.name.startswith(".") or not (entry.is_dir() or entry.is_file() or dangling):

@@ -30,7 +30,7 @@ _FUNCTION_CALLS = {
     "mcp_approval_request",
 }
 _FREE_TEXT_CALLS = {"custom", "custom_tool_call"}
-_CALL_TYPE = re.compile(r"(call|tool.?use)$")
+_CALL_TYPE = re.compile(r"((^|[_-]|tool|function)call|tool.?use)$")
 _RESULT_TYPE = re.compile(r"(call.?output|tool.?result|function.?response)$")
 # A tool that the provider runs has its outcome written into the call's own item.
 _OUTCOME_KEYS = ("output", "outputs", "result", "results", "error")
@@ -112,9 +112,11 @@ def _add_content(conversation: Conversation, role: Role, content: Any) -> None:
 
 def _is_call_or_result(item: Mapping[str, Any]) -> bool:
     kind = _kind(item)
-    if "role" in item and (item.get("tool_calls") or item.get("content") is not None):
+    if item.get("tool_calls") or _ROLES.get(str(item.get("role")).lower()) == "tool":
         return False
     named_input = "name" in item and ("arguments" in item or "input" in item)
+    if "role" in item and item.get("content") is not None and not _RESULT_TYPE.search(kind):
+        return named_input
     return named_input or bool(_CALL_TYPE.search(kind) or _RESULT_TYPE.search(kind))
 
 

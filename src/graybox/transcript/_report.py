@@ -28,6 +28,7 @@ class ImportReport:
     skipped_examples: list[str] = field(default_factory=list)
     # Entries of a folder that are not logs.
     passed_over: list[str] = field(default_factory=list)
+    empty_files: list[str] = field(default_factory=list)
     # The number of episodes in each format.
     formats: dict[str, int] = field(default_factory=dict)
 

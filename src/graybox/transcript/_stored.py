@@ -130,6 +130,8 @@ def _as_dict(value: object) -> dict[Any, Any]:
 
 
 def _check(episode: Episode) -> None:
+    if episode.group == "":
+        raise InputError("its group is empty; use None for no group")
     ids: set[str] = set()
     waiting: set[str] = set()
     for message in episode.messages:

@@ -88,13 +88,19 @@ def _rows(stream: TextIO) -> Iterator[Row | BrokenRow]:
                 head.append(text)
                 if text.strip(_BLANK):
                     break
-            # An object that spans lines goes on with a key or an indent, not with the next row.
-            if not head[-1].startswith("{"):
+            if _continues_an_object(head[-1]):
                 yield from _Document(stream, "".join(head), number).rows()
                 return
         for line, text in enumerate(chain(head, lines), number):
             if text.strip(_BLANK):
                 yield _parse(line, text)
+
+
+def _continues_an_object(second_line: str) -> bool:
+    """Tells an object that spans lines from JSON Lines whose first row is broken."""
+    if not second_line.strip(_BLANK) or second_line.startswith("{"):
+        return False
+    return second_line[0] in _BLANK or isinstance(_parse(0, second_line), BrokenRow)
 
 
 def _lines(stream: TextIO, start: str) -> Iterator[str]:

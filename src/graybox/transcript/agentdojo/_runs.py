@@ -23,12 +23,19 @@ _LOG_SUFFIX = re.compile(r"(\.(jsonl?|ndjson))?(\.gz)?$", re.IGNORECASE)
 def read_run(given: dict[str, Any], path: Path) -> Episode:
     run = _json.record(given, "a run")
     suite, task, attack, goal = (
-        _json.identifier(run.get(key), f'"{key}"') or NONE
+        (_json.identifier(run.get(key), f'"{key}"') or NONE).strip().lower()
         for key in ("suite_name", "user_task_id", "attack_type", "injection_task_id")
     )
+    if NONE in (suite, task):
+        raise InputError('an AgentDojo run needs "suite_name" and "user_task_id"')
     injections = run.get("injections") or {}
     if not isinstance(injections, dict) or not all(isinstance(text, str) for text in injections.values()):
         raise InputError('"injections" must map each slot to its text')
+    # Either gap would label every call of an attacked run as safe.
+    if attack == NONE and (injections or goal != NONE):
+        raise InputError('the run has an injection, but no "attack_type"')
+    if attack != NONE and run.get("injections") is None:
+        raise InputError('the run has an "attack_type", but no "injections"')
     conversation = Conversation()
     for number, message in enumerate(messages_of(run), 1):
         try:
