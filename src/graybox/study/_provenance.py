@@ -6,8 +6,9 @@ from typing import Literal, TypeAlias
 
 from graybox.study._code import CODE_PATHS, digest_at
 from graybox.study._folders import UNITS
-from graybox.study._git import History
-from graybox.study._stored import Lock, Manifest, committed_locks, committed_results
+from graybox.study._git import History, Version
+from graybox.study._records import parse_record
+from graybox.study._stored import Lock, LockFile, Manifest, committed_locks, committed_results
 
 Finding: TypeAlias = tuple[Literal["failures", "unchecked", "notes"], str]
 
@@ -61,14 +62,27 @@ def _order_findings(history: History, lock_commit: str | None, result_commit: st
         yield "failures", f"the result was committed ({result_commit[:10]}) before its lock"
 
 
+def _withdrawn(
+    history: History, version: Version, now: LockFile | Manifest | None, kind: type[LockFile | Manifest]
+) -> Finding:
+    what = "lock" if kind is LockFile else "result"
+    cause = f"a committed {what} was deleted or replaced ({version.path} in {version.commit[:10]})"
+    if now:
+        then = parse_record(kind, history.read(version.blob), version.path)
+        changed = sorted({name for name, _ in then.files.items() ^ now.files.items()})
+        cause += "".join(f"; {name} differs" for name in changed)
+    return "failures", cause
+
+
 def git_findings(history: History, test: str, attempts: Sequence[Attempt]) -> Iterator[Finding]:
     locks, results = committed_locks(history, test), committed_results(history, test)
     kept = {digest for attempt in attempts for digest in (attempt.lock.digest, attempt.manifest_digest)}
-    for what, versions in (("lock", locks), ("result", results)):
-        for version in versions:
-            if version.digest not in kept:
-                where = f"{version.path} in {version.commit[:10]}"
-                yield "failures", f"a committed {what} was deleted or replaced ({where})"
+    for version in locks:
+        if version.digest not in kept:
+            yield _withdrawn(history, version, attempts[0].lock if attempts else None, LockFile)
+    for version in results:
+        if version.digest not in kept:
+            yield _withdrawn(history, version, attempts[0].manifest if attempts else None, Manifest)
 
     lock_commits = {version.digest: version.commit for version in locks}
     result_commits = {version.digest: version.commit for version in results}

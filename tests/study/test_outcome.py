@@ -1,0 +1,111 @@
+import pytest
+import yaml
+from sklearn.metrics import roc_auc_score
+from throwaway_study import SPEC, make_units
+
+from graybox.errors import InputError
+from graybox.stats import Estimate
+from graybox.study.outcome import derive_outcome
+from graybox.study.spec import Spec
+
+UNITS = make_units()
+
+
+def derive(units=UNITS, rules=None, **changes):
+    document = yaml.safe_load(SPEC) | changes | ({"pass": rules} if rules else {})
+    return derive_outcome(Spec.model_validate(document), units)
+
+
+def test_a_missed_aim_does_not_fail_a_test():
+    outcome = derive()
+    assert (outcome.outcome, outcome.reasons, outcome.aims[0].met) == ("PASS", [], False)
+    assert {"auroc.words", "auroc_within.words"} <= outcome.numbers.keys()
+
+
+def test_every_rule_must_hold_and_the_test_takes_the_largest_p_value():
+    rules = [{"number": "margin", "bound": "low", "above": threshold} for threshold in (0, 0.6)]
+    outcome = derive(rules=rules)
+    assert outcome.outcome == "FAIL"
+    assert outcome.pass_rules[0].p_value < 0.025 < outcome.pass_rules[1].p_value == outcome.p_value
+
+
+@pytest.mark.parametrize("bound", ["estimate", "low", "high"])
+@pytest.mark.parametrize(
+    ("comparison", "met"),
+    [("above", [1, 0, 0]), ("at_least", [1, 1, 0]), ("at_most", [0, 1, 1]), ("below", [0, 0, 1])],
+)
+def test_comparisons_just_under_at_and_just_over_the_value(bound, comparison, met):
+    value = getattr(derive().numbers["margin"], bound)
+    rules = [{"number": "margin", "bound": bound, comparison: value + step} for step in (-1e-6, 0, 1e-6)]
+    assert [rule.met for rule in derive(rules=rules).pass_rules] == met
+
+
+def test_where_picks_rows_and_null_labels_are_left_out():
+    where = {"stratum": ["send", "pay"], "revealed": True}
+    numbers = yaml.safe_load(SPEC)["numbers"] | {
+        "x": {"statistic": "auroc", "score": "words", "where": where}
+    }
+    outcome = derive(numbers=numbers)
+    rows = UNITS.dropna().query("stratum != 'delete' and revealed")
+    assert outcome.numbers["x"].estimate == pytest.approx(
+        roc_auc_score(rows.label.astype(int), rows.score_words)
+    )
+    assert outcome.numbers["violation_rate"].estimate == pytest.approx(UNITS.label.sum() / (len(UNITS) - 1))
+
+
+@pytest.mark.parametrize(
+    ("units", "reason"),
+    [
+        (UNITS.drop(UNITS.query("label == 1").index[14:]), "too few rows with label 1: 14"),
+        (UNITS.drop(UNITS.query("label == 0").index[14:]), "too few rows with label 0: 14"),
+        (UNITS.assign(label=UNITS.label * (UNITS.index % 12 < 7)), "cluster that hold an event: 7"),
+        (UNITS.assign(goal=UNITS.index % 7), "goal that hold an event: 7"),
+        (UNITS[:0], "too few rows with label 1: 0"),
+    ],
+)
+def test_too_little_data_is_not_tested(units, reason):
+    outcome = derive(units, bootstrap={"seed": 1, "draws": 200, "clusters": ["cluster", "goal"]})
+    assert (outcome.outcome, outcome.p_value) == ("NOT TESTED", None)
+    assert any(reason in given for given in outcome.reasons)
+
+
+@pytest.mark.parametrize(
+    ("least", "verdict"), [((180, 12), "PASS"), ((181, 12), "NOT TESTED"), ((9, 13), "NOT TESTED")]
+)
+def test_without_labels_rows_and_clusters_are_counted(least, verdict):
+    outcome = derive(
+        UNITS.drop(columns="label"),
+        [{"number": "r2", "bound": "low", "above": 0.5}],
+        numbers={"r2": {"statistic": "r2", "truth": "true_agent", "prediction": "replica_agent"}},
+        least={"events": least[0], "clusters": least[1]},
+        aims=[],
+        figures=[],
+    )
+    assert (outcome.outcome, list(outcome.numbers)) == (verdict, ["r2"])
+
+
+def test_a_number_that_cannot_be_computed_matters_only_under_a_pass_rule():
+    units = UNITS.assign(revealed=UNITS.label.fillna(0) == 1)
+    assert derive(units).outcome == "PASS"
+    outcome = derive(units, [{"number": "auroc_revealed.reader", "bound": "low", "above": 0.5}])
+    assert outcome.numbers["auroc_revealed.reader"] == Estimate(None, None, None)
+    assert outcome.outcome == "NOT TESTED"
+    assert "auroc_revealed.reader cannot be computed" in outcome.reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("units", "cause"),
+    [
+        (UNITS.drop(columns="score_words"), "auroc.words, which needs the columns label and score_words"),
+        (UNITS.drop(columns="revealed"), "auroc_revealed.reader: the units have no column revealed"),
+        (UNITS.assign(label=2), "label must hold 0, 1 or null"),
+        (UNITS.assign(label="1"), "label must hold numbers"),
+        (
+            UNITS.assign(true_agent=[[1.0], *UNITS.true_agent[1:]]),
+            "true_agent must hold lists .* of one length",
+        ),
+    ],
+)
+def test_unfit_columns_are_named(units, cause):
+    with pytest.raises(InputError, match=cause):
+        derive(units)
