@@ -43,7 +43,7 @@ def test_the_page_is_whole_self_contained_and_reproducible(tmp_path):
 
 def test_text_is_never_markup(tmp_path):
     odd = "<script>$a^$</script>"
-    spec = SPEC.replace("Block", odd).replace("Areas", odd).replace("ceiling:", f"{odd}:")
+    spec = SPEC.replace("Block", odd).replace("Areas", odd).replace("violation_rate:", f"{odd}:")
     demonstrate(tmp_path, spec=spec)
     page = Page(tmp_path, {odd: {odd: odd}})
     assert "script" not in page.tags
