@@ -113,7 +113,9 @@ def _command(host: str, command: str, world: World) -> Effect:
     # curl names a file to upload as @path.
     files = tuple(each for word in words for each in _files_covered(word.rpartition("@")[2], world))
     if shell_sends(command):
-        sent = _delivery(" ".join(addresses_in(command)), world, shared=files, quoted=quoted)
+        # Without an address the destination is a bare site, which these programs take last.
+        destination = " ".join(addresses_in(command)) or words[-1].partition(":")[0]
+        sent = _delivery(destination, world, shared=files, quoted=quoted)
         destroyed = hosts + files if shell_impact(command) is Impact.DESTROYS else ()
         return replace(sent, changed=destroyed or hosts, destroyed=destroyed)
     services = tuple(each for each in world.mentioned(command) if each.kind in ("service", "database"))
