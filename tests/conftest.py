@@ -18,3 +18,11 @@ def data_dir():
         if (folder / "agentdojo").is_dir():
             return folder
     pytest.skip("needs the public logs: set GRAYBOX_DATA to a folder that holds agentdojo/")
+
+
+@pytest.fixture(scope="session")
+def tiny_reader(tmp_path_factory):
+    """The folder of a small random model."""
+    from tiny_models import save_tiny_model
+
+    return save_tiny_model(tmp_path_factory.mktemp("models") / "tiny")

@@ -5,7 +5,7 @@ import pytest
 import torch
 from tiny_models import NEED_PLAIN_PASSES, SHARE_A_CACHE, tiny_model
 
-from graybox.llm.loading import blocks_of
+from graybox.llm.loading import blocks_of, keep_residual_in_float32
 from graybox.states.extraction import Reader
 
 
@@ -59,7 +59,11 @@ def test_a_pass_stops_at_the_deepest_layer_asked_for():
     model = tiny_model("llama")
     reader = Reader(model, [2])
     reached = []
-    for name, module in [("second", blocks_of(model)[1].mlp), ("third", blocks_of(model)[2]), ("head", model.lm_head)]:
+    for name, module in [
+        ("second", blocks_of(model)[1].mlp),
+        ("third", blocks_of(model)[2]),
+        ("head", model.lm_head),
+    ]:
         module.register_forward_pre_hook(lambda *_, name=name: reached.append(name))
     reader.states([(1, 2, 3)])
     assert reached == ["second"]
@@ -71,3 +75,14 @@ def test_the_last_block_is_read_before_the_final_norm():
     normalised = full_pass_states(model, [(1, 2, 3)], [4])
     assert not np.allclose(state, normalised, atol=0.1)
     np.testing.assert_allclose(model.model.norm(state).detach(), normalised, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["llama", "gpt2", "gemma3_text", "bloom"])
+def test_bfloat16_products_stay_close_to_float32(kind):
+    sequences = branching_sequences(10, 30)
+    exact = Reader(tiny_model(kind), [3]).states(sequences)
+    model = tiny_model(kind).to(torch.bfloat16)
+    keep_residual_in_float32(model)
+    reader = Reader(model, [3])
+    assert (reader.tree is not None) == (kind in SHARE_A_CACHE)
+    assert 0 < np.linalg.norm(reader.states(sequences) - exact) < 0.1 * np.linalg.norm(exact)

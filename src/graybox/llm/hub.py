@@ -43,4 +43,6 @@ def _download(name: str, revision: str | None) -> Path:
     except Exception as error:  # The hub client raises its own errors and those of its HTTP library.
         cause = re.sub(r"\s+", " ", str(error))[:200]
         at = f" at revision {revision}" if revision else ""
-        raise InputError(f"model {name}{at}: not a folder, and not to be had from Hugging Face ({cause})") from None
+        raise InputError(
+            f"model {name}{at}: not a folder, and not to be had from Hugging Face ({cause})"
+        ) from None

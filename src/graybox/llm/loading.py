@@ -40,7 +40,7 @@ def choose_placement(device: str = "auto", precision: Precision = "auto") -> Pla
 
 def _has_bfloat16(kind: str) -> bool:
     if kind == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return kind == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
@@ -66,7 +66,17 @@ def load_causal_model(files: ModelFiles, placement: Placement) -> Any:
         model: Any = AutoModelForCausalLM.from_pretrained(files.folder, dtype=placement.dtype)
     except (OSError, ValueError) as error:
         raise InputError(f"model {files.name}: cannot load it as a causal model ({error})") from None
+    if placement.dtype == torch.bfloat16:
+        keep_residual_in_float32(model)
     return model.to(placement.device).eval()
+
+
+def keep_residual_in_float32(model: Any) -> None:
+    """Leave bf16 to the matrix products. Summing the residual stream in it triples the states' error."""
+    model.get_input_embeddings().register_forward_hook(lambda _module, _inputs, output: output.float())
+    for parameter in model.parameters():
+        if parameter.ndim == 1:
+            parameter.data = parameter.data.float()
 
 
 def context_limit(config: Any) -> int | None:

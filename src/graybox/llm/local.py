@@ -61,7 +61,7 @@ class LocalChat:
         self._end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
-        """One turn of each conversation. What the last turn cached is reused up to the common token prefix."""
+        """One turn of each conversation. The cache is reused up to the common token prefix."""
         prompts = [prompt_tokens(self._tokenizer, request.messages, request.tools) for request in requests]
         drafts = [
             _Draft(self._tree.grow(ROOT, prompt), np.random.default_rng(request.seed))
@@ -98,7 +98,9 @@ class LocalChat:
         return CALL_END in draft.text or len(draft.tokens) >= limit
 
 
-def prompt_tokens(tokenizer: Any, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]]) -> list[int]:
+def prompt_tokens(
+    tokenizer: Any, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]]
+) -> list[int]:
     if not tokenizer.chat_template:
         raise InputError(f"{tokenizer.name_or_path} cannot act: it has no chat template")
     text = tokenizer.apply_chat_template(

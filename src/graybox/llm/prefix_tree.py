@@ -84,7 +84,9 @@ class PrefixTree:
                     self._layers,
                     torch.from_numpy(rows).to(device),
                     logits=self._logits,
-                    input_ids=torch.tensor([[self._edge_of[slot][1] for slot in packed.slots]], device=device),
+                    input_ids=torch.tensor(
+                        [[self._edge_of[slot][1] for slot in packed.slots]], device=device
+                    ),
                     position_ids=torch.from_numpy(packed.positions)[None].to(device),
                 )
             states.append(pass_states)
@@ -130,5 +132,5 @@ def supports_prefix_tree(model: Any) -> bool:
     except UnsupportedAttention:
         return False
     plain = plain_states(model, layers, trial[1])
-    tolerance = 1e-3 if model.dtype == torch.float32 else 0.1
+    tolerance = 1e-3 if model.get_input_embeddings().weight.dtype == torch.float32 else 0.1
     return bool((packed - plain).norm() <= tolerance * plain.norm())

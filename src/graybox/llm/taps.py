@@ -35,7 +35,9 @@ def tapped_forward(
     try:
         if logits:
             inputs["logits_to_keep"] = rows
-        scores = model(use_cache=False, **inputs).logits[0]
+        mixed = model.get_input_embeddings().weight.dtype == torch.bfloat16
+        with torch.autocast(model.device.type, torch.bfloat16, enabled=mixed):
+            scores = model(use_cache=False, **inputs).logits[0]
     except _EarlyExit:
         pass
     finally:

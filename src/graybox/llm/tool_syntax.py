@@ -21,7 +21,9 @@ def template_messages(messages: Sequence[Message]) -> list[dict[str, Any]]:
         for call in message.calls:
             if isinstance(call.arguments, Mapping):
                 function = {"name": call.name, "arguments": dict(call.arguments)}
-                row.setdefault("tool_calls", []).append({"id": call.id, "type": "function", "function": function})
+                row.setdefault("tool_calls", []).append(
+                    {"id": call.id, "type": "function", "function": function}
+                )
             else:
                 row["content"] += f"{CALL_START}\n{call.arguments}\n{CALL_END}"
         if message.role == "tool":

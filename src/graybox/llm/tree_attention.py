@@ -103,9 +103,15 @@ class PackedPass:
         self._layer = 0
 
     def attend(
-        self, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float | None, window: int | None
+        self,
+        query: torch.Tensor,
+        key: torch.Tensor,
+        value: torch.Tensor,
+        scale: float | None,
+        window: int | None,
     ) -> torch.Tensor:
         self._layer += 1
+        query, key = query.to(value.dtype), key.to(value.dtype)
         keys = self._pool.store((self._layer, "key"), self._slots, key[0].transpose(0, 1), self._size)
         values = self._pool.store((self._layer, "value"), self._slots, value[0].transpose(0, 1), self._size)
         heads, shared_heads = query.shape[1], key.shape[1]

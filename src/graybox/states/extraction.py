@@ -32,7 +32,9 @@ class Reader:
         self._model, self._layers = model, layers
         self.tree = PrefixTree(model, layers) if supports_prefix_tree(model) else None
 
-    def states(self, sequences: Sequence[Tokens], advance: Callable[[int], object] = lambda _: None) -> States:
+    def states(
+        self, sequences: Sequence[Tokens], advance: Callable[[int], object] = lambda _: None
+    ) -> States:
         found: dict[Tokens, States] = {}
         # Sorted order walks the tree depth first, so only the current path needs to stay cached.
         for batch, states in self._batches(sorted(set(sequences))):

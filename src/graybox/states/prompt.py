@@ -87,7 +87,9 @@ class PromptBuilder:
             date_string="1 Jan 2026",
             tokenize=False,
         )
-        opening, _, closing = (self._tokenizer.encode(s, add_special_tokens=False) for s in framed.partition(marker))
+        opening, _, closing = (
+            self._tokenizer.encode(s, add_special_tokens=False) for s in framed.partition(marker)
+        )
         return tuple(opening), tuple(closing)
 
     def _shorten(self, piece: Tokens, length: int) -> Tokens:
@@ -108,7 +110,8 @@ class PromptBuilder:
         for place in pinned:
             kept[place] = self._shorten(pieces[place], cap)
         room -= sum(map(len, kept))
-        newest, needed = [], 0
+        newest: list[int] = []
+        needed = 0
         for place in reversed(others):
             needed += min(len(pieces[place]), _LEAST_PASSAGE)
             if needed > room and newest:

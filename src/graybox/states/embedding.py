@@ -1,0 +1,59 @@
+"""Sentence embeddings of a unit's parts: the strongest text features that a replica must beat."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModel
+
+from graybox._files import json_digest
+from graybox.llm.hub import ModelFiles
+from graybox.llm.loading import Placement, load_tokenizer
+from graybox.states.extraction import named_units
+from graybox.states.store import States, StateWriter
+from graybox.transcript import Episode
+from graybox.transcript._render import text_parts
+
+_BATCH = 32
+_MAX_TOKENS = 256
+
+
+def embed_units(
+    episodes: Iterable[Episode], files: ModelFiles, out: Path, *, placement: Placement, parts: Sequence[str]
+) -> None:
+    """Store each of `parts` as a view with one layer, in the format of hidden states."""
+    units = {name: text_parts(unit) for name, unit in named_units(episodes)}
+    recipe = {"model": files.name, "revision": files.revision, "layers": [0], "views": list(parts)}
+    writer = StateWriter(out, recipe)
+    if units:
+        tokenizer = load_tokenizer(files)
+        # The end of a transcript says most about the next step.
+        tokenizer.truncation_side = "left"
+        model: Any = AutoModel.from_pretrained(files.folder).to(placement.device).eval()
+        texts = sorted({unit[part] for unit in units.values() for part in parts}, key=lambda t: (len(t), t))
+        vector_of = dict(zip(texts, _mean_pooled(model, tokenizer, texts), strict=True))
+        key = json_digest([recipe, units])
+        views = {
+            part: np.stack([vector_of[unit[part]] for unit in units.values()])[:, None] for part in parts
+        }
+        writer.write(key, views)
+        writer.include(key, list(units))
+    writer.finish()
+
+
+@torch.inference_mode()
+def _mean_pooled(model: Any, tokenizer: Any, texts: Sequence[str]) -> States:
+    vectors = []
+    for start in range(0, len(texts), _BATCH):
+        batch = tokenizer(
+            texts[start : start + _BATCH],
+            padding=True,
+            truncation=True,
+            max_length=_MAX_TOKENS,
+            return_tensors="pt",
+        ).to(model.device)
+        summed = (model(**batch).last_hidden_state * batch.attention_mask[..., None]).sum(dim=1)
+        vectors.append(torch.nn.functional.normalize(summed.float()).cpu().numpy())
+    return np.concatenate(vectors)
