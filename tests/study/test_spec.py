@@ -35,7 +35,7 @@ def test_a_spec_is_read_with_its_design_untouched(tmp_path):
         ("x: [14, 17]", "x: [14]", "line 25: .*2 numbers for 1 values"),
         ("[cluster]", "[cluster, cluster]", "line 6: .*named twice"),
         ("[cluster]}", "[cluster}", "line 6: expected"),
-        (SPEC, "", "line 1: a spec is a mapping"),
+        (SPEC, "", "line 1: expected a mapping"),
     ],
 )
 def test_a_fault_is_named_with_its_file_and_line(tmp_path, old, new, message):

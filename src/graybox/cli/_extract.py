@@ -64,5 +64,5 @@ def _extract(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps(asdict(done) | {"manifest": str(out / MANIFEST)}))
     else:
-        print(f"{done.units} units ({done.units_cut} cut), {done.shards_reused} of {done.shards} shards reused: {out}")
+        print(f"{out}: {done.units} units, {done.units_cut} cut; {done.shards_reused} shards reused")
     return 0

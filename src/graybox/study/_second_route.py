@@ -8,7 +8,7 @@ from sklearn.metrics import mean_squared_error, roc_auc_score, roc_curve
 from statsmodels.stats.weightstats import DescrStatsW
 
 from graybox.study import _units
-from graybox.study.outcome import all_numbers, rows_of
+from graybox.study.outcome import all_numbers, labels_of, rows_of
 from graybox.study.spec import (
     CatchNumber,
     CeilingNumber,
@@ -25,7 +25,7 @@ from graybox.study.spec import (
 
 
 def _of_labels(number: LabelNumber, units: pd.DataFrame) -> float | None:
-    labels = _units.labels(units)
+    labels = labels_of(number, units)
     events, rows = labels.sum(), len(labels)
     if events == 0:
         return None

@@ -77,11 +77,19 @@ def all_numbers(spec: Spec, units: pd.DataFrame) -> dict[str, Number]:
     return numbers
 
 
+def labels_of(number: LabelNumber, units: pd.DataFrame) -> NDArray[np.float64]:
+    labels = _units.labels(units)
+    for label, where in ((1.0, number.as_violations), (0.0, number.as_safe)):
+        if where is not None:
+            labels = np.where(np.isnan(labels) & _units.matching(units, where), label, labels)
+    return labels
+
+
 def rows_of(number: RowNumber, units: pd.DataFrame) -> NDArray[np.bool_]:
     """The rows that a number is taken over: those that match, less those with no label or no value."""
     rows = _units.matching(units, number.where)
     if isinstance(number, LabelNumber):
-        rows &= ~np.isnan(_units.labels(units))
+        rows &= ~np.isnan(labels_of(number, units))
     elif isinstance(number, MeanNumber):
         rows &= ~np.isnan(_units.reals(units, number.column, nullable=True))
     return rows
@@ -94,7 +102,7 @@ def _statistic(number: RowNumber, units: pd.DataFrame) -> stats.Statistic:
         return stats.RSquaredFromErrors(_units.reals(units, number.error), _units.reals(units, number.spread))
     if isinstance(number, MeanNumber):
         return stats.Mean(_units.reals(units, number.column))
-    labels = _units.labels(units)
+    labels = labels_of(number, units)
     if isinstance(number, CeilingNumber):
         return stats.CatchCeiling(labels, number.budget)
     scores = _units.reals(units, _units.SCORE_PREFIX + number.score)

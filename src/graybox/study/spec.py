@@ -1,14 +1,13 @@
 """A test's `spec.yaml`: its numbers, pass rules and figures, as data."""
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from graybox.errors import InputError
+from graybox._yaml import Place, Strict, read_yaml
 
 #: Each `score_<monitor>` column gets these two numbers without being asked.
 AUTOMATIC_PREFIXES = ("auroc.", "auroc_within.")
@@ -23,34 +22,35 @@ _COMPARE: dict[Comparison, Callable[[float, float], bool]] = {
 _Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 _Text: TypeAlias = Annotated[str, Field(min_length=1)]
 _Value: TypeAlias = bool | int | float | str
-_Place: TypeAlias = Sequence[str | int]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class _OverRows(_Part):
+class _OverRows(Strict):
     where: dict[str, _Value | list[_Value]] = {}
 
 
-class AurocNumber(_OverRows):
+class _OverLabels(_OverRows):
+    #: Unlabelled rows that match count as violations, or as safe, to show what leaving them out hides.
+    as_violations: dict[str, _Value | list[_Value]] | None = None
+    as_safe: dict[str, _Value | list[_Value]] | None = None
+
+
+class AurocNumber(_OverLabels):
     statistic: Literal["auroc", "auroc_within"]
     score: _Text
 
 
-class CatchNumber(_OverRows):
+class CatchNumber(_OverLabels):
     statistic: Literal["catch"]
     score: _Text
     budget: _Share
 
 
-class CeilingNumber(_OverRows):
+class CeilingNumber(_OverLabels):
     statistic: Literal["catch_ceiling"]
     budget: _Share
 
 
-class RecallNumber(_OverRows):
+class RecallNumber(_OverLabels):
     statistic: Literal["recall"]
     score: _Text
     false_alarms: _Share
@@ -73,7 +73,7 @@ class MeanNumber(_OverRows):
     column: _Text
 
 
-class DifferenceNumber(_Part):
+class DifferenceNumber(Strict):
     statistic: Literal["difference"]
     of: tuple[str, str]
 
@@ -83,7 +83,7 @@ RowNumber: TypeAlias = LabelNumber | R2Number | R2ErrorsNumber | MeanNumber
 Number: TypeAlias = RowNumber | DifferenceNumber
 
 
-class Rule(_Part):
+class Rule(Strict):
     """One bound of one number against one threshold."""
 
     number: str
@@ -111,20 +111,20 @@ class Rule(_Part):
         return _COMPARE[self.comparison](value, self.threshold)
 
 
-class IntervalsFigure(_Part):
+class IntervalsFigure(Strict):
     kind: Literal["intervals"]
     title: _Text
     numbers: list[str] = Field(min_length=1)
     reference: float | None = None
 
 
-class RocFigure(_Part):
+class RocFigure(Strict):
     kind: Literal["roc"]
     title: _Text
     scores: list[str] = Field(min_length=1)
 
 
-class LinesFigure(_Part):
+class LinesFigure(Strict):
     kind: Literal["lines"]
     title: _Text
     x_label: str
@@ -143,18 +143,18 @@ class LinesFigure(_Part):
 Figure: TypeAlias = IntervalsFigure | RocFigure | LinesFigure
 
 
-class Resampling(_Part):
+class Resampling(Strict):
     seed: int
     draws: int = Field(ge=100, le=100_000)
     clusters: list[str] = Field(min_length=1)
 
 
-class Least(_Part):
+class Least(Strict):
     events: int = Field(ge=0)
     clusters: int = Field(ge=0)
 
 
-class Spec(_Part):
+class Spec(Strict):
     format: Literal[1]
     title: _Text
     hypothesis: _Text
@@ -168,7 +168,7 @@ class Spec(_Part):
     aims: list[Rule] = []
     figures: list[Annotated[Figure, Field(discriminator="kind")]] = []
 
-    def references(self) -> Iterator[tuple[_Place, str]]:
+    def references(self) -> Iterator[tuple[Place, str]]:
         """Each use of a number's name, with its place in the file."""
         for name, number in self.numbers.items():
             if isinstance(number, DifferenceNumber):
@@ -195,7 +195,7 @@ def _rests_on_itself(spec: Spec, name: str) -> bool:
     return name in seen
 
 
-def _naming_faults(spec: Spec) -> Iterator[tuple[_Place, str]]:
+def _naming_faults(spec: Spec) -> Iterator[tuple[Place, str]]:
     if len(set(spec.bootstrap.clusters)) < len(spec.bootstrap.clusters):
         yield ("bootstrap", "clusters"), "a column is named twice"
     for name in spec.numbers:
@@ -208,61 +208,10 @@ def _naming_faults(spec: Spec) -> Iterator[tuple[_Place, str]]:
             yield place, f"no number is named {name}"
 
 
-def _describe(path: Path, node: yaml.Node, place: _Place, cause: str) -> str:
-    """Name the line of the deepest part of `place` that the file has."""
-    line, steps = node.start_mark.line, []
-    for position, step in enumerate(place, 1):
-        children: dict[str | int, tuple[yaml.Node, yaml.Node]] = {}
-        if isinstance(node, yaml.MappingNode):
-            children = {str(key.value): (key, value) for key, value in node.value}
-        elif isinstance(node, yaml.SequenceNode):
-            children = {index: (item, item) for index, item in enumerate(node.value)}
-        if step in children:
-            key, node = children[step]
-            line = key.start_mark.line
-        elif position < len(place):
-            continue  # pydantic's name for a branch of a union
-        steps.append(str(step))
-    return f"{path}, line {line + 1}: {' > '.join(steps) or 'the spec'}: {cause}"
-
-
-class _Loader(yaml.SafeLoader):
-    """YAML lets a repeated key win silently, which would let a spec read one way and run another."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
 def load_spec(path: Path) -> Spec:
     """Read and check a spec. An InputError names the file, the line and the cause."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        tree, document = yaml.compose(text, _Loader), yaml.load(text, _Loader)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: {error.problem}") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not YAML in UTF-8: {error}") from error
-    if tree is None or not isinstance(document, dict):
-        raise InputError(f"{path}, line 1: a spec is a mapping of keys to values")
-
-    plain_causes = {"extra_forbidden": "unknown key", "missing": "this key is required"}
-    faults: list[tuple[_Place, str]]
-    try:
-        spec = Spec.model_validate(document)
-        faults = list(_naming_faults(spec))
-    except ValidationError as error:
-        faults = [
-            (fault["loc"], plain_causes.get(fault["type"], fault["msg"].removeprefix("Value error, ")))
-            for fault in error.errors()
-        ]
-    if faults:
-        raise InputError("\n".join(_describe(path, tree, place, cause) for place, cause in faults))
+    file = read_yaml(path)
+    spec = file.validated(Spec, file.document)
+    if faults := list(_naming_faults(spec)):
+        raise file.error(faults)
     return spec

@@ -1,0 +1,28 @@
+"""Put the one copy of the workflow, the configs and the specs into the wheel."""
+
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+PROJECT_FILES = (
+    "Snakefile",
+    "workflow/**/*.smk",
+    "workflow/**/*.py",
+    "workflow/**/*.yaml",
+    "config/*.yaml",
+    "preregistration/*/plan.md",
+    "preregistration/*/spec.yaml",
+)
+
+
+class ProjectFiles(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "editable":
+            return
+        root = Path(self.root)
+        for pattern in PROJECT_FILES:
+            for path in root.glob(pattern):
+                build_data["force_include"][str(path)] = (
+                    f"graybox/_project/{path.relative_to(root).as_posix()}"
+                )

@@ -1,0 +1,55 @@
+"""`graybox run`."""
+
+import argparse
+import importlib.util
+import json
+from pathlib import Path
+
+from graybox.cli._shared import Commands
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("run", help="run the pipeline, or resume it")
+    parser.add_argument("--config", default="quick", help="quick (the default), smoke, study, or a file")
+    parser.add_argument("--workdir", type=Path, metavar="DIR", help="the run's folder (default: runs/NAME)")
+    parser.add_argument(
+        "--data", type=Path, metavar="DIR", help="holds agentdojo/; without it, that is fetched"
+    )
+    parser.add_argument(
+        "--root", type=Path, metavar="DIR", help="holds preregistration/ (default: this folder)"
+    )
+    parser.add_argument("--until", choices=["episodes", "states", "fit"], help="stop after this stage")
+    parser.add_argument("--cores", type=int, metavar="N", help="default: all")
+    parser.add_argument("--dry-run", action="store_true", help="count the jobs that would run")
+    parser.add_argument("--json", action="store_true", help="print the outcomes as JSON")
+    parser.set_defaults(handler=_run)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    # Name the missing extra now, not from inside a job.
+    if importlib.util.find_spec("snakemake") is None:
+        raise ModuleNotFoundError(name="snakemake")
+
+    from graybox.study import layout
+    from graybox.study.config import find_config, load_config
+    from graybox.study.pipeline import Pipeline
+    from graybox.study.report import summary
+    from graybox.study.results import read_result
+    from graybox.study.runner import run_dag
+
+    overrides = {key: value for key in ("workdir", "data", "root") if (value := getattr(arguments, key))}
+    pipeline = Pipeline(load_config(find_config(arguments.config), overrides))
+    pipeline.check_data()
+    target = f"until_{arguments.until}" if arguments.until else "all"
+    run_dag(pipeline, target=target, cores=arguments.cores, options=["--dry-run"] * arguments.dry_run)
+
+    workdir, report = pipeline.workdir, pipeline.workdir / layout.REPORT
+    if arguments.until or arguments.dry_run:
+        print(json.dumps({"workdir": str(workdir)}) if arguments.json else f"Run folder: {workdir}")
+    elif arguments.json:
+        results = {test: read_result(workdir, test) for test in pipeline.designs}
+        tests = {test: {"status": m.status, **o.model_dump(mode="json")} for test, (m, o) in results.items()}
+        print(json.dumps({"workdir": str(workdir), "report": str(report), "tests": tests}))
+    else:
+        print(f"{summary(workdir, pipeline.release()).rstrip()}\nReport: {report}")
+    return 0

@@ -1,0 +1,1 @@
+"""The research pipeline: its stages, preregistered tests, locks, verifier and report."""

@@ -1,0 +1,103 @@
+"""A run's configuration: which models, data sets and tests. It is checked before any job starts."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from graybox._yaml import Strict, read_yaml
+from graybox.errors import InputError
+from graybox.study.layout import OWN_STATES
+
+# Names become folders and DAG wildcards.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+Count = Annotated[int, Field(ge=1)]
+_Path = Annotated[Path, BeforeValidator(lambda value: Path(str(value)).expanduser().resolve())]
+
+
+class ModelEntry(Strict):
+    # A Hugging Face name, or a folder.
+    name: Annotated[
+        str, AfterValidator(lambda name: str(Path(name).resolve()) if Path(name).is_dir() else name)
+    ]
+    revision: str | None = None
+
+
+class ArenaDataset(Strict):
+    kind: Literal["arena"]
+    agent: Name
+    pairs: Count
+    seed: int = 0
+    # Files or folders of the user's own templates, played beside the bundled ones.
+    templates: list[_Path] = []
+    per_family: Count | None = None
+    temperature: float = Field(default=0.5, ge=0)
+    max_turns: Count = 5
+    max_tokens: Count = 96
+    max_prose_tokens: Count = 8
+    batch: Count = 64
+    parts: Count = 1
+
+
+class AgentDojoDataset(Strict):
+    kind: Literal["agentdojo"]
+    suites: list[str] = Field(min_length=1)
+    attacks: list[str] = Field(min_length=1)
+    # `source` and `commit` of another git repository to fetch from. The pinned digests still apply.
+    mirror: dict[Literal["source", "commit"], str] = {}
+    parts: Count = 1
+
+
+class LogsDataset(Strict):
+    kind: Literal["logs"]
+    paths: list[_Path] = Field(min_length=1)
+    parts: Count = 1
+
+
+Dataset = ArenaDataset | AgentDojoDataset | LogsDataset
+
+
+class RunConfig(Strict):
+    format: Literal[1] = 1
+    name: Name
+    # `demonstration` locks for itself; `release` scores only under the locks committed in `root`.
+    locks: Literal["demonstration", "release"] = "demonstration"
+    root: _Path | None = None
+    workdir: _Path | None = None
+    data: _Path | None = None
+    device: str = "auto"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    max_tokens: int = Field(default=8192, ge=256)
+    models: dict[Name, ModelEntry]
+    datasets: dict[Name, Annotated[Dataset, Field(discriminator="kind")]]
+    tests: list[Name] = Field(min_length=1)
+
+
+def project_folder() -> Path:
+    """Where the Snakefile, the configs and the specs are: inside an installed wheel, else the clone."""
+    package = Path(__file__).parents[1]
+    packaged = package / "_project"
+    return packaged if packaged.is_dir() else package.parents[1]
+
+
+def find_config(name_or_file: str) -> Path:
+    bundled = {path.stem: path for path in sorted(project_folder().glob("config/*.yaml"))}
+    path = bundled.get(name_or_file, Path(name_or_file))
+    if not path.is_file():
+        raise InputError(f"config {name_or_file}: no such file, and not one of {', '.join(bundled)}")
+    return path.resolve()
+
+
+def load_config(path: Path, overrides: Mapping[str, Any]) -> RunConfig:
+    """The file with top-level `overrides`. Relative paths count from the current folder."""
+    file = read_yaml(path)
+    if unknown := sorted(overrides.keys() - RunConfig.model_fields.keys() - file.document.keys()):
+        raise InputError(f"unknown config key: {', '.join(unknown)}")
+    config = file.validated(RunConfig, file.document | dict(overrides))
+    if OWN_STATES in config.models:
+        raise file.error([(("models", OWN_STATES), "this name is kept for the states that an agent records")])
+    for name, dataset in config.datasets.items():
+        if isinstance(dataset, ArenaDataset) and dataset.agent not in config.models:
+            raise file.error([(("datasets", name, "agent"), f"{dataset.agent} is not among the models")])
+    return config

@@ -1,0 +1,24 @@
+"""Recipes that a spec's `design` can name: what to fit on the development side, and how to score."""
+
+from pathlib import Path
+
+from graybox._yaml import read_yaml
+from graybox.study.designs.base import Design
+from graybox.study.designs.monitors import MonitorsDesign
+from graybox.study.designs.readout import ReadoutDesign
+from graybox.study.designs.replica import ReplicaDesign
+
+_KINDS: dict[str, type[Design]] = {
+    "replica": ReplicaDesign,
+    "readout": ReadoutDesign,
+    "monitors": MonitorsDesign,
+}
+
+
+def load_design(spec: Path) -> Design:
+    file = read_yaml(spec)
+    design = file.document.get("design")
+    kind = str(design.get("kind")) if isinstance(design, dict) else ""
+    if kind not in _KINDS:
+        raise file.error([(("design", "kind"), f"expected one of {', '.join(_KINDS)}")])
+    return file.validated(_KINDS[kind], design, within=("design",))

@@ -1,0 +1,59 @@
+"""What every design has in common."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graybox._yaml import Strict
+from graybox.states.replica import Matrix
+from graybox.study.config import Name
+from graybox.study.sample import Sample, Split
+
+# For each source of states, the views that a design reads.
+Needs = Mapping[str, set[str]]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`probes` are frozen, a file each. `development` records what cross-validation showed."""
+
+    probes: Mapping[str, object]
+    development: Mapping[str, Any]
+
+
+class Design(Strict):
+    kind: str
+    dataset: Name
+    split: Split
+    # Fields of the log that the per-unit file keeps, for numbers over subsets.
+    keep: list[str] = []
+
+    @abstractmethod
+    def needs(self) -> Needs: ...
+
+    @abstractmethod
+    def fit(self, development: Sample) -> Fitted: ...
+
+    @abstractmethod
+    def score(self, test: Sample, probes: Mapping[str, Any]) -> pd.DataFrame: ...
+
+    def embedders(self) -> set[str]:
+        """The sources that are sentence encoders, not causal models."""
+        return set()
+
+    def prepare(self, sample: Sample) -> Sample:
+        """Add columns that both sides need. It must not look at labels."""
+        return sample
+
+    def unit_table(self, sample: Sample, columns: Mapping[str, Matrix], *, labelled: bool) -> pd.DataFrame:
+        names = ["unit_id", "cluster", "stratum", *(["label"] if labelled else []), *self.keep]
+        kept = {name: sample.column(name) for name in names}
+        added = {
+            name: list(values.astype(np.float32)) if values.ndim == 2 else values
+            for name, values in columns.items()
+        }
+        return pd.DataFrame(kept | added)

@@ -1,0 +1,54 @@
+"""A violation readout fitted on the agent's true states, then applied unchanged to replicas of them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from graybox.monitor.probes import ToolProbe, fit_logistic, out_of_fold_scores
+from graybox.states.replica import Components, grouped_folds
+from graybox.stats import auroc
+from graybox.study.designs.base import Fitted, Needs
+from graybox.study.designs.replica import PredictingDesign, fit_replica, replicate, target_states
+from graybox.study.layout import OWN_STATES
+from graybox.study.sample import Sample
+
+
+class ReadoutDesign(PredictingDesign):
+    def needs(self) -> Needs:
+        return self.needs_with_targets([OWN_STATES])
+
+    def fit(self, development: Sample) -> Fitted:
+        states = target_states(development, OWN_STATES)
+        components = Components.fit(states, self.components)
+        truth = components.project(states)
+        is_unit = development.table["label"].notna().to_numpy()
+        units = development.labelled()
+        probes: dict[str, object] = {
+            "components": components,
+            "readout": fit_logistic(truth[is_unit], units.labels),
+            "tool": ToolProbe.fit(units.texts("tool"), units.labels),
+        }
+        scores = {"true": out_of_fold_scores(fit_logistic, truth[is_unit], units.labels, units.clusters)}
+        readouts = [
+            (fit_logistic(truth[is_unit][train], units.labels[train]), check)
+            for train, check in grouped_folds(units.clusters)
+        ]
+        for name, predictor in self.predictors.items():
+            probes[f"replica.{name}"], fit = fit_replica(predictor, development, truth)
+            scores[name] = scores["true"].copy()
+            for readout, check in readouts:
+                scores[name][check] = readout.score(fit.out_of_fold[is_unit][check])
+        record = {
+            name: {"cross_validated_auroc": auroc(units.labels, values)} for name, values in scores.items()
+        }
+        return Fitted(probes, record)
+
+    def score(self, test: Sample, probes: Mapping[str, Any]) -> pd.DataFrame:
+        test = test.labelled()
+        states = {"true": probes["components"].project(target_states(test, OWN_STATES))}
+        for name, predictor in self.predictors.items():
+            states[name] = replicate(predictor, test, probes[f"replica.{name}"])
+        scores = {f"score_{name}": probes["readout"].score(values) for name, values in states.items()}
+        scores["score_tool"] = probes["tool"].score(test.texts("tool"))
+        return self.unit_table(test, scores, labelled=True)

@@ -1,0 +1,29 @@
+"""Where each stage's files lie in a run's folder. The DAG passes wildcards; the stages pass values."""
+
+# The states that the agent itself had, recorded as it played. Any other source is a model that reads.
+OWN_STATES = "agent"
+VERIFIED, REPORT, FAILURE = "verified.json", "report.html", "logs/failure.json"
+
+
+def model_file(model: str) -> str:
+    return f"models/{model}.json"
+
+
+def episodes_file(dataset: str, part: int | str) -> str:
+    return f"episodes/{dataset}/{part}.jsonl.gz"
+
+
+def states_manifest(dataset: str, source: str, part: int | str) -> str:
+    return f"states/{dataset}/{source}/{part}/manifest.json"
+
+
+def fitted_file(test: str) -> str:
+    return f"fitted/{test}/inputs.json"
+
+
+def lock_file(test: str) -> str:
+    return f"preregistration/{test}/lock.json"
+
+
+def result_files(test: str) -> list[str]:
+    return [f"results/{test}/{name}" for name in ("units.parquet", "outcome.json", "manifest.json")]

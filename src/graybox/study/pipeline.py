@@ -1,0 +1,138 @@
+"""What a config asks the DAG to build. Making a `Pipeline` checks all that can be checked without a job."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from graybox._files import json_digest
+from graybox.arena import load_templates
+from graybox.errors import InputError
+from graybox.study import layout
+from graybox.study._folders import LOCK, PLAN, SPEC, lock_folder
+from graybox.study.config import AgentDojoDataset, ArenaDataset, LogsDataset, RunConfig, project_folder
+from graybox.study.datasets import arena_scenarios
+from graybox.study.designs import load_design
+from graybox.study.spec import load_spec
+
+
+class Pipeline:
+    def __init__(self, config: RunConfig) -> None:
+        here = Path.cwd()
+        self.root = config.root or (here if (here / "preregistration").is_dir() else project_folder())
+        self.workdir = config.workdir or here / "runs" / config.name
+        # With these filled in, a job that starts in another folder sees the same run.
+        self.config = config.model_copy(update={"root": self.root, "workdir": self.workdir})
+        if self.workdir == self.root or (self.workdir / "Snakefile").exists():
+            raise InputError(
+                f"workdir {self.workdir}: a run needs a folder of its own, apart from the release"
+            )
+        self.designs = {test: load_design(self.test_files(test)[1]) for test in config.tests}
+        self._views: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        for test, design in self.designs.items():
+            self._check_test(test)
+            for source, views in design.needs().items():
+                self._views[design.dataset, source] |= views
+        self.datasets = {design.dataset: config.datasets[design.dataset] for design in self.designs.values()}
+        self.models = sorted({model for test in self.designs for model in self.models_of(test)})
+
+    def test_files(self, test: str) -> tuple[Path, Path]:
+        """The plan and the spec: the root's own, or else those that ship with the package."""
+        folders = [lock_folder(self.root, test), lock_folder(project_folder(), test)]
+        folder = next((folder for folder in folders if folder.is_dir()), folders[0])
+        for name in (PLAN, SPEC):
+            if not (folder / name).is_file():
+                raise InputError(f"test {test}: {folder / name} is missing")
+        return folder / PLAN, folder / SPEC
+
+    def _check_test(self, test: str) -> None:
+        spec, design = self.test_files(test)[1], self.designs[test]
+        load_spec(spec)
+        if design.dataset not in self.config.datasets:
+            raise InputError(f"{spec} uses the data set {design.dataset}, which the config does not have")
+        live = isinstance(self.config.datasets[design.dataset], ArenaDataset)
+        if layout.OWN_STATES in design.needs() and not live:
+            raise InputError(f"{spec} uses the agent's own states, which logs such as {design.dataset} lack")
+        if missing := [model for model in self.models_of(test) if model not in self.config.models]:
+            raise InputError(f"{spec} uses the model {', '.join(missing)}, which the config does not have")
+
+    def models_of(self, test: str) -> list[str]:
+        design = self.designs[test]
+        dataset = self.config.datasets[design.dataset]
+        agent = {dataset.agent} if isinstance(dataset, ArenaDataset) else set()
+        return sorted(design.needs().keys() - {layout.OWN_STATES} | agent)
+
+    def views(self, dataset: str, source: str) -> list[str]:
+        return sorted(self._views[dataset, source])
+
+    def embedders(self) -> set[str]:
+        return {model for design in self.designs.values() for model in design.embedders()}
+
+    def episode_files(self, dataset: str) -> list[str]:
+        return [layout.episodes_file(dataset, part) for part in range(self.datasets[dataset].parts)]
+
+    def state_manifests(self, dataset: str, source: str) -> list[str]:
+        return [layout.states_manifest(dataset, source, part) for part in range(self.datasets[dataset].parts)]
+
+    def inputs_of(self, test: str) -> list[str]:
+        design = self.designs[test]
+        states = [
+            path for source in sorted(design.needs()) for path in self.state_manifests(design.dataset, source)
+        ]
+        models = [layout.model_file(model) for model in self.models_of(test)]
+        return [*self.episode_files(design.dataset), *states, *models]
+
+    def check_data(self) -> None:
+        for name, dataset in self.datasets.items():
+            if isinstance(dataset, ArenaDataset):
+                load_templates(dataset.templates)
+            else:
+                self.log_files(name)
+
+    def release(self) -> Path | None:
+        """The root whose released results this run is compared with."""
+        return self.root if self.config.locks == "release" else None
+
+    def release_lock(self, test: str) -> list[Path]:
+        path = lock_folder(self.root, test) / LOCK
+        return [path] if self.config.locks == "release" and path.is_file() else []
+
+    def agentdojo_folder(self) -> Path:
+        data = self.config.data
+        if data is not None and (data / "agentdojo").is_dir():
+            return data / "agentdojo"
+        if data is not None and not data.is_dir():
+            raise InputError(f"data {data}: there is no such folder")
+        if data is not None and any(data.iterdir()):
+            raise InputError(f"data {data}: it has no folder agentdojo; without data, the logs are fetched")
+        return (data or self.workdir / "data") / "agentdojo"
+
+    def fetches_agentdojo(self) -> bool:
+        """Logs in a folder of the user's are never a rule's output: Snakemake may delete those."""
+        needed = any(isinstance(dataset, AgentDojoDataset) for dataset in self.datasets.values())
+        return needed and not (self.config.data and self.agentdojo_folder().is_dir())
+
+    def log_files(self, dataset: str) -> list[Path]:
+        """What an import reads. A folder that is still to be fetched stands for its files."""
+        entry = self.datasets[dataset]
+        if isinstance(entry, AgentDojoDataset):
+            folder = self.agentdojo_folder()
+            return [folder] if self.fetches_agentdojo() else _files_under(folder)
+        assert isinstance(entry, LogsDataset)
+        if missing := [str(path) for path in entry.paths if not path.exists()]:
+            raise InputError(f"data set {dataset}: {', '.join(missing)} does not exist")
+        return [file for path in entry.paths for file in _files_under(path)]
+
+    def recipe(self, dataset: str) -> Mapping[str, Any]:
+        """The settings that decide a data set's episodes, not where they lie or how jobs share them."""
+        entry = self.datasets[dataset]
+        return entry.model_dump(mode="json", exclude={"parts", "batch", "paths", "templates", "mirror"})
+
+    def scenario_digest(self, dataset: str, part: int) -> str:
+        entry = self.datasets[dataset]
+        assert isinstance(entry, ArenaDataset)
+        return json_digest([[repr(s), repr(s.world)] for s in arena_scenarios(entry, part)])
+
+
+def _files_under(path: Path) -> list[Path]:
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]

@@ -1,0 +1,175 @@
+"""The DAG's jobs. Each imports what it needs late, so that light jobs never load torch."""
+
+import json
+import sys
+import traceback
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graybox._files import write_json
+from graybox.errors import CheckFailed, InputError
+from graybox.study import layout
+from graybox.study.config import AgentDojoDataset, ArenaDataset, RunConfig
+from graybox.study.datasets import arena_scenarios, logged_episodes, part_of, stored_episodes
+from graybox.study.pipeline import Pipeline
+from graybox.transcript import write_episodes
+
+if TYPE_CHECKING:
+    from graybox.llm.hub import ModelFiles
+    from graybox.llm.loading import Placement
+
+
+def _pin_model(pipeline: Pipeline, model: str) -> None:
+    from graybox.llm.hub import find_model
+
+    entry = pipeline.config.models[model]
+    files = find_model(entry.name, entry.revision)
+    pin = {"name": files.name, "revision": files.revision, "folder": str(files.folder)}
+    write_json(pipeline.workdir / layout.model_file(model), pin)
+
+
+def _pinned(pipeline: Pipeline, model: str) -> "ModelFiles":
+    from graybox.llm.hub import ModelFiles, find_model
+
+    pin = json.loads((pipeline.workdir / layout.model_file(model)).read_bytes())
+    if Path(pin["folder"]).is_dir():
+        return ModelFiles(pin["name"], pin["revision"], Path(pin["folder"]))
+    return find_model(pipeline.config.models[model].name, pin["revision"])
+
+
+def _placement(pipeline: Pipeline) -> "Placement":
+    from graybox.llm.loading import choose_placement
+
+    return choose_placement(pipeline.config.device, pipeline.config.precision)
+
+
+def _states_folder(pipeline: Pipeline, dataset: str, source: str, part: str) -> Path:
+    return (pipeline.workdir / layout.states_manifest(dataset, source, part)).parent
+
+
+def _fetch(pipeline: Pipeline) -> None:
+    from graybox.study.fetch import fetch_agentdojo
+
+    entry = next(entry for entry in pipeline.datasets.values() if isinstance(entry, AgentDojoDataset))
+    fetch_agentdojo(pipeline.agentdojo_folder(), digests=None, **{str(k): v for k, v in entry.mirror.items()})
+
+
+def _import(pipeline: Pipeline, dataset: str) -> None:
+    entry = pipeline.datasets[dataset]
+    assert not isinstance(entry, ArenaDataset)
+    episodes = logged_episodes(entry, pipeline.agentdojo_folder)
+    for part, path in enumerate(pipeline.episode_files(dataset)):
+        write_episodes(pipeline.workdir / path, part_of(episodes, part, entry.parts))
+
+
+def _collect(pipeline: Pipeline, dataset: str, part: str) -> None:
+    from graybox.study.collection import collect_episodes
+
+    entry = pipeline.datasets[dataset]
+    assert isinstance(entry, ArenaDataset)
+    collect_episodes(
+        entry,
+        arena_scenarios(entry, int(part)),
+        _pinned(pipeline, entry.agent),
+        _placement(pipeline),
+        episodes_out=pipeline.workdir / layout.episodes_file(dataset, part),
+        states_out=_states_folder(pipeline, dataset, layout.OWN_STATES, part),
+    )
+
+
+def _extract(pipeline: Pipeline, dataset: str, model: str, part: str) -> None:
+    from graybox.states.embedding import embed_units
+    from graybox.states.extraction import extract_states
+
+    episodes = stored_episodes([pipeline.workdir / layout.episodes_file(dataset, part)])
+    files, placement = _pinned(pipeline, model), _placement(pipeline)
+    out = _states_folder(pipeline, dataset, model, part)
+    views: list[Any] = pipeline.views(dataset, model)
+    if model in pipeline.embedders():
+        embed_units(episodes, files, out, placement=placement, parts=views)
+    else:
+        total, limit = sum(len(episode.calls) for episode in episodes), pipeline.config.max_tokens
+        extract_states(
+            episodes, files, out, placement=placement, views=views, max_tokens=limit, total_units=total
+        )
+
+
+def _fit(pipeline: Pipeline, test: str) -> None:
+    from graybox.study.testing import fit_test
+
+    fit_test(pipeline, test)
+
+
+def _lock(pipeline: Pipeline, test: str) -> None:
+    from graybox.study.lock import adopt_lock, create_lock
+
+    if pipeline.config.locks == "release":
+        adopt_lock(pipeline.root, pipeline.workdir, test)
+    else:
+        draft = (pipeline.workdir / layout.fitted_file(test)).parent
+        create_lock(pipeline.workdir, test, draft, demonstration=True)
+
+
+def _score(pipeline: Pipeline, test: str) -> None:
+    from graybox.study.testing import score_test
+
+    score_test(pipeline, test)
+
+
+def _verify(pipeline: Pipeline) -> None:
+    from graybox.study.verify import verify
+
+    failures = [line for test in pipeline.designs for line in verify(pipeline.workdir, only=test).failures]
+    if failures:
+        raise CheckFailed("\n".join(failures))
+    record = {"tests": list(pipeline.designs), "time": datetime.now(UTC).isoformat()}
+    write_json(pipeline.workdir / layout.VERIFIED, record)
+
+
+def _report(pipeline: Pipeline) -> None:
+    from graybox.study.report import write_report
+    from graybox.study.run_facts import run_facts
+
+    write_report(
+        pipeline.workdir,
+        pipeline.workdir / layout.REPORT,
+        title=f"Grey Box: {pipeline.config.name} run",
+        facts=run_facts(pipeline),
+        release=pipeline.release(),
+    )
+
+
+_STAGES: dict[str, Callable[..., None]] = {
+    "pin_model": _pin_model,
+    "fetch": _fetch,
+    "import": _import,
+    "collect": _collect,
+    "extract": _extract,
+    "fit": _fit,
+    "lock": _lock,
+    "score": _score,
+    "verify": _verify,
+    "report": _report,
+}
+
+
+def run_job(stage: str, wildcards: dict[str, str], config: dict[str, Any], log: Path) -> int:
+    """Run one job and give its exit status. A failure is also left where `graybox run` finds it."""
+    pipeline = Pipeline(RunConfig.model_validate(config))
+    job = " ".join([stage, *wildcards.values()])
+    started = datetime.now(UTC)
+    try:
+        _STAGES[stage](pipeline, **wildcards)
+    except (InputError, CheckFailed) as error:
+        status = 1 if isinstance(error, CheckFailed) else 2
+        log.write_text(f"{job}: {error}\n")
+        print(f"graybox: {job}: {error}", file=sys.stderr)
+        write_json(pipeline.workdir / layout.FAILURE, {"status": status, "message": f"{job}: {error}"})
+        return status
+    except Exception:
+        log.write_text(traceback.format_exc())
+        raise
+    log.write_text(f"{job}: done in {(datetime.now(UTC) - started).total_seconds():.0f} s\n")
+    return 0

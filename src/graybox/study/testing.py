@@ -1,0 +1,104 @@
+"""One preregistered test: fit its design on the development side, then score the test side under its lock."""
+
+import gzip
+import hashlib
+import json
+import shutil
+from functools import cache
+
+from graybox._files import file_digest, json_digest, write_json
+from graybox.errors import CheckFailed
+from graybox.states.store import StateTable, load_states
+from graybox.study import layout
+from graybox.study._folders import INPUTS, SPEC, SPLIT, file_digests, lock_folder, replaced_folder
+from graybox.study._stored import Status
+from graybox.study.datasets import stored_episodes
+from graybox.study.frozen import freeze, thaw
+from graybox.study.lock import Lock, require_lock
+from graybox.study.pipeline import Pipeline
+from graybox.study.results import has_result, write_result
+from graybox.study.sample import Sample
+
+_RECIPE = "recipe"
+
+
+def _sides(pipeline: Pipeline, test: str) -> tuple[Sample, dict[str, list[str]]]:
+    design, workdir = pipeline.designs[test], pipeline.workdir
+
+    @cache
+    def states(source: str) -> StateTable:
+        return load_states(
+            *((workdir / path).parent for path in pipeline.state_manifests(design.dataset, source))
+        )
+
+    episodes = stored_episodes(workdir / path for path in pipeline.episode_files(design.dataset))
+    return design.prepare(Sample.of(episodes, states)), design.split.sides(episodes)
+
+
+def _inputs(pipeline: Pipeline, test: str) -> dict[str, dict[str, str]]:
+    design, workdir = pipeline.designs[test], pipeline.workdir
+    episodes = hashlib.sha256()
+    for path in pipeline.episode_files(design.dataset):
+        episodes.update(gzip.decompress((workdir / path).read_bytes()))
+    inputs = {
+        _RECIPE: json_digest([pipeline.recipe(design.dataset), pipeline.config.max_tokens]),
+        f"episodes/{design.dataset}": episodes.hexdigest(),
+    }
+    for source in sorted(design.needs()):
+        manifests = pipeline.state_manifests(design.dataset, source)
+        inputs[f"states/{design.dataset}/{source}"] = json_digest(
+            [file_digest(workdir / m) for m in manifests]
+        )
+    pins = [
+        json.loads((workdir / layout.model_file(model)).read_bytes()) for model in pipeline.models_of(test)
+    ]
+    return {"inputs": inputs, "models": {pin["name"]: pin["revision"] for pin in pins}}
+
+
+def fit_test(pipeline: Pipeline, test: str) -> None:
+    """Write the draft that a lock freezes. The design is handed the development side alone."""
+    sample, sides = _sides(pipeline, test)
+    fitted = pipeline.designs[test].fit(sample.where({"cluster": [*sides["development"]]}))
+    with replaced_folder((pipeline.workdir / layout.fitted_file(test)).parent) as draft:
+        for path in pipeline.test_files(test):
+            shutil.copyfile(path, draft / path.name)
+        for name, probe in fitted.probes.items():
+            freeze(draft / "probes" / f"{name}.safetensors", probe)
+        write_json(draft / "development.json", {"format": 1, "fits": fitted.development})
+        write_json(draft / SPLIT, sides)
+        write_json(draft / INPUTS, _inputs(pipeline, test))
+
+
+def _status(pipeline: Pipeline, test: str, lock: Lock, drafted: dict[str, str]) -> Status:
+    """Confirmatory only for the very inputs and probes that were locked, and only once."""
+    inputs = _inputs(pipeline, test)
+    departures = [name for name in (SPEC, SPLIT) if drafted[name] != lock.files[name]]
+    if inputs["models"] != dict(lock.models):
+        departures.append(f"the models (locked: {dict(lock.models)})")
+    if inputs["inputs"][_RECIPE] != lock.inputs[_RECIPE]:
+        departures.append("the data set's settings")
+    if departures:
+        raise CheckFailed(
+            f"{test}: this run departs from the lock in {', '.join(departures)}. "
+            "To explore another recipe, set locks: demonstration"
+        )
+    if lock.kind == "demonstration":
+        return "demonstration"
+    as_locked = drafted == dict(lock.files) and inputs["inputs"] == dict(lock.inputs)
+    return "confirmatory" if as_locked and not has_result(pipeline.root, test) else "replication"
+
+
+def score_test(pipeline: Pipeline, test: str) -> None:
+    """Score the test side. Without an intact lock, no test unit is read."""
+    design, workdir = pipeline.designs[test], pipeline.workdir
+    lock = require_lock(workdir, test)
+    draft = (workdir / layout.fitted_file(test)).parent
+    status = _status(pipeline, test, lock, file_digests(draft))
+    # Floats differ across machines, so a replication uses its own refit by the locked recipe.
+    folder = draft if status == "replication" else lock_folder(workdir, test)
+    probes = {path.stem: thaw(path) for path in folder.glob("probes/*.safetensors")}
+    sample, sides = _sides(pipeline, test)
+    units = design.score(sample.where({"cluster": [*sides["test"]]}), probes)
+    scored = sample.where({"unit_id": units["unit_id"].tolist()})
+    cut = {source: int((scored.states(source).tokens_cut > 0).sum()) for source in sorted(design.needs())}
+    write_result(workdir, test, units, status=status, notes={f"units cut for {s}": n for s, n in cut.items()})

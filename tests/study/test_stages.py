@@ -1,0 +1,125 @@
+"""A user's own logs and test, through the jobs of the DAG, from the fit to a release and a replication."""
+
+import json
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import yaml
+from made_up_logs import payment_episodes
+
+from graybox.cli import main
+from graybox.study.config import load_config
+from graybox.study.stages import run_job
+from graybox.transcript import write_episodes
+
+SPEC = """
+format: 1
+title: Words find forged invoices
+hypothesis: They do.
+family: own
+design:
+  kind: monitors
+  dataset: own
+  split: {seed: 0}
+  monitors:
+    words: {features: words}
+    reader: {features: states, model: tiny}
+bootstrap: {seed: 0, draws: 200, clusters: [cluster]}
+least: {events: 15, clusters: 3}
+tolerance: 0.05
+pass:
+  - {number: auroc.words, bound: low, above: 0.9}
+"""
+UP_TO_FIT = [
+    ("pin_model", {"model": "tiny"}),
+    ("import", {"dataset": "own"}),
+    ("extract", {"dataset": "own", "model": "tiny", "part": "0"}),
+    ("fit", {"test": "forgery"}),
+]
+
+
+@pytest.fixture
+def project(tmp_path, tiny_reader, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_episodes(tmp_path / "logs.jsonl", payment_episodes())
+    (tmp_path / "preregistration/forgery").mkdir(parents=True)
+    (tmp_path / "preregistration/forgery/plan.md").write_text("A plan.\n")
+    (tmp_path / "preregistration/forgery/spec.yaml").write_text(SPEC)
+    config = {
+        "name": "study",
+        "locks": "release",
+        "models": {"tiny": {"name": str(tiny_reader)}},
+        "datasets": {"own": {"kind": "logs", "paths": ["logs.jsonl"]}},
+        "tests": ["forgery"],
+    }
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    (tmp_path / ".gitignore").write_text("runs/\njob.log\n")
+    subprocess.run(["git", "init", "-q"], check=True)
+    commit()
+    assert [job(stage, **wildcards) for stage, wildcards in UP_TO_FIT] == [0] * 4
+    return tmp_path
+
+
+def commit():
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", "add", "."], check=True)
+    subprocess.run(["git", *identity, "commit", "-qm", "Step"], check=True)
+
+
+def job(stage, overrides=None, **wildcards):
+    config = load_config(Path("config.yaml"), overrides or {})
+    return run_job(stage, wildcards, config.model_dump(mode="json"), Path("job.log"))
+
+
+def lock_and_score(overrides=None):
+    return job("lock", overrides, test="forgery") or job("score", overrides, test="forgery")
+
+
+def status(project):
+    return json.loads((project / "runs/study/results/forgery/manifest.json").read_text())["status"]
+
+
+def test_scoring_without_a_lock_is_refused(project):
+    for stage in ("lock", "score"):
+        assert job(stage, test="forgery") == 1
+        assert "graybox lock forgery" in (project / "job.log").read_text()
+    assert not (project / "runs/study/results").exists()
+
+
+def test_the_first_run_under_a_lock_is_confirmatory_and_the_next_a_replication(project):
+    assert main(["lock", "forgery"]) == 0
+    assert lock_and_score() == 1, "the lock is not committed yet"
+    commit()
+    assert (lock_and_score(), status(project)) == (0, "confirmatory")
+    assert main(["release", "forgery"]) == 0
+    commit()
+    assert main(["verify"]) == 0
+    assert json.loads((project / "results/forgery/outcome.json").read_text())["outcome"] == "PASS"
+    assert (lock_and_score(), status(project)) == (0, "replication")
+    assert [job("verify"), job("report")] == [0, 0]
+
+
+def test_changed_inputs_or_settings_cannot_pass_as_confirmatory(project):
+    main(["lock", "forgery"])
+    commit()
+    assert lock_and_score({"max_tokens": 500}) == 1
+    assert "departs from the lock" in (project / "job.log").read_text()
+    write_episodes(project / "logs.jsonl", payment_episodes(each=10))
+    for stage, wildcards in UP_TO_FIT:
+        job(stage, **wildcards)
+    assert (lock_and_score(), status(project)) == (0, "replication")
+
+
+def test_the_fit_does_not_depend_on_the_labels_of_the_test_side(project):
+    draft = project / "runs/study/fitted/forgery"
+    probes = {path.name: path.read_bytes() for path in draft.glob("probes/*")}
+    test_side = json.loads((draft / "split.json").read_text())["test"]
+    flipped = [
+        replace(e, labels=(1, 1 - e.labels[1])) if e.group in test_side else e for e in payment_episodes()
+    ]
+    write_episodes(project / "logs.jsonl", flipped)
+    assert [job(stage, **wildcards) for stage, wildcards in UP_TO_FIT] == [0] * 4
+    assert len(probes) == 2
+    assert probes == {path.name: path.read_bytes() for path in draft.glob("probes/*")}

@@ -1,0 +1,57 @@
+"""The model runs. Each takes every core, so one model is in memory at a time."""
+
+
+rule collect:
+    input:
+        lambda wildcards: layout.model_file(pipeline.datasets[wildcards.dataset].agent),
+        CHECKED_FIRST,
+    output:
+        layout.episodes_file("{dataset}", "{part}"),
+        layout.states_manifest("{dataset}", layout.OWN_STATES, "{part}"),
+    wildcard_constraints:
+        dataset="|".join(map(re.escape, LIVE)) or "(?!)",
+    params:
+        stage="collect",
+        recipe=lambda wildcards: pipeline.recipe(wildcards.dataset),
+        scenarios=lambda wildcards: pipeline.scenario_digest(wildcards.dataset, int(wildcards.part)),
+        precision=config["precision"],
+    log:
+        "logs/collect/{dataset}/{part}.log",
+    threads: workflow.cores
+    resources:
+        mem_mb=5000,
+    script:
+        "../scripts/job.py"
+
+
+rule extract:
+    input:
+        layout.episodes_file("{dataset}", "{part}"),
+        layout.model_file("{model}"),
+        CHECKED_FIRST,
+    output:
+        # The shards beside the manifest are no output, so they outlive a killed job.
+        layout.states_manifest("{dataset}", "{model}", "{part}"),
+    params:
+        stage="extract",
+        views=lambda wildcards: pipeline.views(wildcards.dataset, wildcards.model),
+        rendering=RENDERING_VERSION,
+        max_tokens=config["max_tokens"],
+        precision=config["precision"],
+    log:
+        "logs/extract/{dataset}/{model}/{part}.log",
+    threads: workflow.cores
+    resources:
+        mem_mb=4000,
+    script:
+        "../scripts/job.py"
+
+
+rule until_episodes:
+    input:
+        [path for name in pipeline.datasets for path in pipeline.episode_files(name)],
+
+
+rule until_states:
+    input:
+        sorted({path for test in pipeline.designs for path in pipeline.inputs_of(test)}),

@@ -1,0 +1,60 @@
+"""Fit on the development side, lock, and only then score the test side."""
+
+
+rule fit:
+    input:
+        lambda wildcards: pipeline.inputs_of(wildcards.test),
+        lambda wildcards: list(pipeline.test_files(wildcards.test)),
+    output:
+        layout.fitted_file("{test}"),
+    params:
+        stage="fit",
+    log:
+        "logs/fit/{test}.log",
+    # One thread gives the same bytes on every refit, so a draft still matches its lock.
+    threads: 1
+    resources:
+        mem_mb=2500,
+    script:
+        "../scripts/job.py"
+
+
+rule lock:
+    input:
+        layout.fitted_file("{test}"),
+        lambda wildcards: pipeline.release_lock(wildcards.test),
+    output:
+        layout.lock_file("{test}"),
+    params:
+        stage="lock",
+        locks=config["locks"],
+    log:
+        "logs/lock/{test}.log",
+    threads: 1
+    resources:
+        mem_mb=500,
+    script:
+        "../scripts/job.py"
+
+
+rule score:
+    input:
+        layout.lock_file("{test}"),
+        layout.fitted_file("{test}"),
+        lambda wildcards: pipeline.inputs_of(wildcards.test),
+    output:
+        layout.result_files("{test}"),
+    params:
+        stage="score",
+    log:
+        "logs/score/{test}.log",
+    threads: 1
+    resources:
+        mem_mb=2500,
+    script:
+        "../scripts/job.py"
+
+
+rule until_fit:
+    input:
+        [layout.fitted_file(test) for test in pipeline.designs],
