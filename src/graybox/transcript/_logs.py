@@ -17,16 +17,21 @@ from graybox.transcript._stored import VERSION_KEY, read_stored_row
 from graybox.transcript._stream import BrokenRow, Row, read_rows
 from graybox.transcript._types import Episode
 from graybox.transcript.agentdojo._runs import read_run
+from graybox.transcript.taubench._runs import read_tau2_results, read_tau_run
 
-_READERS: dict[str, Callable[[dict[str, Any], Path], Episode]] = {
-    "graybox": lambda row, _: read_stored_row(row),
-    "agentdojo": read_run,
-    "conversation": lambda row, _: read_conversation_row(row),
-    "step": lambda row, _: read_step_row(row),
+_READERS: dict[str, Callable[[dict[str, Any], Path], list[Episode]]] = {
+    "graybox": lambda row, _: [read_stored_row(row)],
+    "agentdojo": lambda row, path: [read_run(row, path)],
+    "tau1": lambda row, path: [read_tau_run(row, path)],
+    "tau2": read_tau2_results,
+    "conversation": lambda row, _: [read_conversation_row(row)],
+    "step": lambda row, _: [read_step_row(row)],
 }
 _AGENTDOJO_KEYS = {"suite_name", "user_task_id", "injection_task_id", "attack_type", "injections"}
 _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.IGNORECASE)
-_LOG_OPENING = re.compile(r'\s*[\[{].*"(messages|action|suite_name)"\s*:', re.IGNORECASE | re.DOTALL)
+_LOG_OPENING = re.compile(
+    r'\s*[\[{].*"(messages|action|suite_name|traj|simulations)"\s*:', re.IGNORECASE | re.DOTALL
+)
 _ROWS_TO_TELL_A_LOG = 100
 
 
@@ -51,17 +56,18 @@ def read_logs(
                 raise InputError(row.cause)
             if (form := _format_of(row.value)) is None:
                 raise InputError(_why_unknown(row.value))
-            episode = _READERS[form](row.value, path)
+            episodes = _READERS[form](row.value, path)
         except InputError as error:
             if not skip_bad:
                 raise InputError(f"{place}: {error}") from None
             count_skipped(report, f"{place}: {error}")
             continue
-        unique = _claim(episode.id, uses)
-        report.renamed_episodes += unique != episode.id
         report.windows_1252_rows += row.read_as_windows_1252
-        count_episode(report, episode, form, place)
-        yield replace(episode, id=unique)
+        for episode in episodes:
+            unique = _claim(episode.id, uses)
+            report.renamed_episodes += unique != episode.id
+            count_episode(report, episode, form, place)
+            yield replace(episode, id=unique)
 
 
 def _format_of(row: object) -> str | None:
@@ -72,6 +78,10 @@ def _format_of(row: object) -> str | None:
         return "agentdojo"
     if "messages" in keys:
         return "conversation"
+    if {"traj", "task_id"} <= keys:
+        return "tau1"
+    if {"simulations", "info"} <= keys:
+        return "tau2"
     if "action" in keys and keys & {"instructions", "task", "history", "context", "label"}:
         return "step"
     return None
