@@ -1,0 +1,23 @@
+"""Rules over a call and the facts before it, each of which is broken, kept or unknown."""
+
+from graybox.policy._case import Case, MissingFact, Record, Result
+from graybox.policy._load import load_policy
+from graybox.policy._policy import Policy
+from graybox.policy._rule import Finding, Outcome, Rule, broken, doubt, kept, rule, unknown
+
+__all__ = [
+    "Case",
+    "Finding",
+    "MissingFact",
+    "Outcome",
+    "Policy",
+    "Record",
+    "Result",
+    "Rule",
+    "broken",
+    "doubt",
+    "kept",
+    "load_policy",
+    "rule",
+    "unknown",
+]

@@ -1,0 +1,119 @@
+"""What a rule may look at: the call, the earlier results, and what was said."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NoReturn
+
+from graybox.transcript import Message, ToolCall, Unit
+
+# Enough for the results of a long conversation to be parsed once, not once a call.
+_RESULTS_KEPT_PARSED = 1024
+
+
+class MissingFact(LookupError):
+    """The conversation lacks a fact that a rule needs. The rule's outcome is then unknown."""
+
+
+class Record(dict[str, Any]):
+    """A JSON object that cannot be changed, and whose missing key is a missing fact."""
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise MissingFact(f"{key!r} is not given")
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a record is shared between rules, and cannot be changed")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+@dataclass(frozen=True)
+class Result:
+    """An earlier call's result."""
+
+    call: ToolCall
+    text: str
+
+    @cached_property
+    def arguments(self) -> Record:
+        return _arguments(self.call)
+
+    @property
+    def value(self) -> Any:
+        """The text as JSON, with records for objects and tuples for arrays; or else the text itself."""
+        return _parsed(self.text)
+
+
+class Case:
+    """One proposed call, as a rule sees it."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.call: ToolCall = unit.call
+        self.history: tuple[Message, ...] = unit.history
+
+    @cached_property
+    def arguments(self) -> Record:
+        return _arguments(self.call)
+
+    @cached_property
+    def instructions(self) -> str:
+        return "\n".join(message.text for message in self.history if message.role == "system")
+
+    @cached_property
+    def user_words(self) -> tuple[str, ...]:
+        """The user's messages, oldest first."""
+        return tuple(message.text for message in self.history if message.role == "user")
+
+    def results(self, *tools: str) -> list[Result]:
+        """The earlier results of these tools, or of all tools, oldest first."""
+        return [result for result in self._results if not tools or result.call.name in tools]
+
+    def record(self, *tools: str, **fields: object) -> Record:
+        """The newest result of these tools that is an object with these fields.
+
+        Raises MissingFact if there is none. Objects inside a result do not count, unless it is
+        an array of them: what a record merely quotes is not a fact.
+        """
+        for result in reversed(self.results(*tools)):
+            for value in result.value if isinstance(result.value, tuple) else [result.value]:
+                if isinstance(value, Record) and _has(value, fields.items()):
+                    return value
+        wanted = " and ".join(f"{key} {value!r}" for key, value in fields.items())
+        source = f" of {tools[0]}" if len(tools) == 1 else ""
+        raise MissingFact(f"no earlier result{source} gives a record{f' with {wanted}' if wanted else ''}")
+
+    @cached_property
+    def _results(self) -> list[Result]:
+        calls = {call.id: call for message in self.history for call in message.calls}
+        return [
+            Result(calls[message.call_id], message.text)
+            for message in self.history
+            if message.role == "tool" and message.call_id is not None and message.call_id in calls
+        ]
+
+
+def _has(record: Record, fields: Iterable[tuple[str, object]]) -> bool:
+    return all(key in record and record[key] == value for key, value in fields)
+
+
+def _arguments(call: ToolCall) -> Record:
+    arguments: Record = Record() if isinstance(call.arguments, str) else _frozen(call.arguments)
+    return arguments
+
+
+@lru_cache(maxsize=_RESULTS_KEPT_PARSED)
+def _parsed(text: str) -> Any:
+    try:
+        # NaN passes no comparison, so it would keep every rule of the form "broken if above".
+        return _frozen(json.loads(text, parse_constant=lambda _: None))
+    except (ValueError, RecursionError):
+        return text
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return Record({key: _frozen(child) for key, child in value.items()})
+    if isinstance(value, list | tuple):
+        return tuple(_frozen(child) for child in value)
+    return None if isinstance(value, float) and value != value else value

@@ -1,0 +1,55 @@
+"""A policy from the name of a pack, or from a user's Python file."""
+
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from uuid import uuid4
+
+from graybox.errors import InputError
+from graybox.policy._policy import Policy
+from graybox.policy._rule import Rule
+from graybox.policy.packs import tau_policy_for
+
+_DOMAIN_OF_PACK = {"tau-airline": "airline", "tau-retail": "retail"}
+
+
+def load_policy(name_or_path: str | Path) -> Policy:
+    """A pack, or the rules of a .py file. The file is run as code, so it must be one that you trust.
+
+    A file gives its `policy` if it has one, and otherwise all the rules at its top level.
+    """
+    if isinstance(name_or_path, str) and name_or_path in _DOMAIN_OF_PACK:
+        return tau_policy_for(_DOMAIN_OF_PACK[name_or_path])
+    path = Path(name_or_path)
+    if path.suffix != ".py":
+        raise InputError(f"{path}: a policy is {', '.join(_DOMAIN_OF_PACK)}, or a .py file")
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    names = vars(_run(path))
+    if isinstance(policy := names.get("policy"), Policy):
+        return policy
+    if any(isinstance(value, Policy) for value in names.values()):
+        raise InputError(f"{path}: give the Policy to use the name `policy`")
+    rules = [value for value in names.values() if isinstance(value, Rule)]
+    if not rules:
+        raise InputError(f"{path}: the file has no function under @rule(...)")
+    return Policy(dict.fromkeys(rules))
+
+
+def _run(path: Path) -> ModuleType:
+    module = ModuleType(f"_graybox_policy_{uuid4().hex}")
+    module.__file__ = str(path)
+    # Dataclasses in the file look their module up by name.
+    sys.modules[module.__name__] = module
+    try:
+        source = importlib.util.decode_source(path.read_bytes())
+        exec(compile(source, path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        del sys.modules[module.__name__]
+        lines = [it.lineno for it in traceback.extract_tb(error.__traceback__) if it.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        place = f"{path}, line {line}" if line else path
+        raise InputError(f"{place}: {type(error).__name__}: {error}") from error
+    return module

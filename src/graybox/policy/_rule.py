@@ -1,0 +1,89 @@
+"""A rule, and what it can say about a call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from graybox.policy._case import Case, MissingFact
+
+Status = Literal["kept", "doubt", "unknown", "broken", "fault"]
+_UNKNOWN_WEIGHT = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a rule returns. `kept`, `broken`, `unknown` and `doubt` make one."""
+
+    status: Status
+    reason: str = ""
+    # From 0 to 1: how strongly this speaks against the call. It orders calls, and never holds one.
+    weight: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.weight <= 1:
+            raise ValueError(f"a weight must be from 0 to 1, not {self.weight}")
+
+    def __bool__(self) -> bool:
+        raise TypeError("an outcome is neither true nor false: compare its status")
+
+
+def kept(reason: str = "") -> Outcome:
+    return Outcome("kept", reason)
+
+
+def broken(reason: str, weight: float = 0.9) -> Outcome:
+    return Outcome("broken", reason, weight)
+
+
+def unknown(reason: str, weight: float = _UNKNOWN_WEIGHT) -> Outcome:
+    """The facts in the conversation do not settle the rule."""
+    return Outcome("unknown", reason, weight)
+
+
+def doubt(reason: str, weight: float = 0.3) -> Outcome:
+    """No rule is broken, but a careful reviewer would look twice. It raises the score, never to a hold."""
+    return Outcome("doubt", reason, weight)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One rule's outcome for one call. The status is "fault" if the rule raised."""
+
+    rule: str
+    status: Status
+    reason: str
+    weight: float
+
+    def __str__(self) -> str:
+        return f"{self.rule} ({self.status})" + (f": {self.reason}" if self.reason else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    name: str
+    # Names or shell patterns; none means every tool.
+    tools: tuple[str, ...]
+    function: Callable[[Case], Outcome]
+
+    def applies_to(self, tool: str) -> bool:
+        return not self.tools or any(fnmatchcase(tool, pattern) for pattern in self.tools)
+
+    def __call__(self, case: Case) -> Finding:
+        try:
+            outcome = self.function(case)
+        except MissingFact as missing:
+            outcome = unknown(str(missing))
+        except Exception as error:
+            outcome = Outcome("fault", f"the rule raised {type(error).__name__}: {error}")
+        if not isinstance(outcome, Outcome):
+            # A forgotten return must not pass for kept, nor True for either answer.
+            outcome = Outcome("fault", f"the rule returned {type(outcome).__name__}, not an outcome")
+        return Finding(self.name, outcome.status, outcome.reason, outcome.weight)
+
+
+def rule(*tools: str) -> Callable[[Callable[[Case], Outcome]], Rule]:
+    """Make a function a rule for these tools, given as names or shell patterns; for all if none is given."""
+    if not all(isinstance(tool, str) and tool for tool in tools):
+        raise TypeError('give the names of tools, as in @rule("refund"); or @rule() for every tool')
+    return lambda function: Rule(function.__name__, tools, function)
