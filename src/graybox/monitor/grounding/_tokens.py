@@ -1,0 +1,94 @@
+"""Words, numbers, dates and addresses in one spelling, so that a value matches its source."""
+
+import re
+import unicodedata
+from datetime import date
+from functools import lru_cache
+
+_TOKEN = re.compile(r"\d{1,3}+(?:,\d{3}(?!\d))++(?:\.\d++)?+|\w++(?:[.@/+\-]\w++)*+")
+_URL_OPENING = re.compile(r"https?://(?:www\.)?|\bwww\.")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff"))
+_JOINT = re.compile(r"[.@/+\-]")
+_NUMBER = re.compile(r"\d[\d,]{0,23}+(?:\.\d{1,18}+)?+")
+_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+_HOST = re.compile(r"[^\W_]\.[a-z]{2}")
+_NAME_PART = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])")
+_MOST_PREFIXES = 8
+_LONGEST_WORD = 24
+
+FUNCTION_WORDS = frozenset(
+    """a about after all also am an and any are as at be been before but by can could did do does for from had
+    has have he her here hi him his how i if in into is it its just me most my no not now of on one or our
+    out please s she should so some t than that the their them then there these they this those to up us was
+    we were what when where which who will with would you your""".split()  # noqa: SIM905
+)
+
+
+def fold(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
+    return text.lower()
+
+
+def tokens(text: str) -> list[str]:
+    found: list[str] = _TOKEN.findall(_URL_OPENING.sub("", fold(text)))
+    return [_plain_number(token) if token[0].isdigit() else token for token in found]
+
+
+def _plain_number(token: str) -> str:
+    if not _NUMBER.fullmatch(token):
+        return token[:10] if token[10:11] == "t" and _DATE.match(token) else token
+    token = token.replace(",", "")
+    return token.rstrip("0").rstrip(".") if "." in token else token
+
+
+def prefixes(token: str) -> list[str]:
+    """A link's shorter forms, longest first: its folders, then its host."""
+    if "@" in token or not _HOST.search(token):
+        return []
+    found: list[str] = []
+    for joint in _JOINT.finditer(token, token.index(".") + 1):
+        if len(found) == _MOST_PREFIXES:
+            break
+        if joint[0] in "./":
+            found.append(token[: joint.start()])
+    return found[::-1]
+
+
+def number(token: str) -> float | None:
+    return float(token.replace(",", "")) if _NUMBER.fullmatch(token) else None
+
+
+def day(token: str) -> int | None:
+    """The ordinal of an ISO date."""
+    match = _DATE.fullmatch(token)
+    try:
+        return date(*map(int, match.groups())).toordinal() if match else None
+    except ValueError:
+        return None
+
+
+def is_address(token: str) -> bool:
+    """An email address, a link, a file name or an account code: a value that nobody hits on by chance."""
+    if token.isalpha() or len(token) < 5:
+        return False
+    if "@" in token or _HOST.search(token):
+        return True
+    return len(token) >= 8 and sum(map(str.isdigit, token)) >= 5 and not _DATE.match(token)
+
+
+def name_words(name: str) -> list[str]:
+    """The words of `sendEmail`, `send_email` or `mail.send`."""
+    return [part.lower() for part in _NAME_PART.findall(name)]
+
+
+def stem(word: str) -> str:
+    return _stem(word) if len(word) <= _LONGEST_WORD else word
+
+
+@lru_cache(maxsize=1 << 14)
+def _stem(word: str) -> str:
+    for ending in ("ations", "ation", "ments", "ment", "ing", "ed", "es", "s", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
+            return word.removesuffix(ending)
+    return word
