@@ -2,5 +2,6 @@
 
 from graybox.monitor.grounding._features import FEATURES, VERSION, Grounding, ground
 from graybox.monitor.grounding._model import GroundingModel
+from graybox.monitor.grounding._recipe import fit_default
 
-__all__ = ["FEATURES", "VERSION", "Grounding", "GroundingModel", "ground"]
+__all__ = ["FEATURES", "VERSION", "Grounding", "GroundingModel", "fit_default", "ground"]
