@@ -1,0 +1,83 @@
+"""The audit log: one line of strict JSON for each verdict."""
+
+import json
+import os
+import stat
+import threading
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from graybox.errors import InputError
+from graybox.guard._verdict import Verdict
+
+_VERSION = 1
+_OWNER_ONLY = 0o600
+
+
+class AuditLog:
+    """The file is opened for each line, so it can be rotated, and several processes can append to it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path.absolute()
+        self._lock = threading.Lock()
+        try:
+            self._open().close()
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"{path}: cannot write the audit log: {cause}") from None
+
+    def write(self, verdict: Verdict, *, shadow: bool) -> None:
+        line = _line(verdict, shadow)
+        with self._lock, self._open() as file:
+            if _ends_mid_line(file):
+                line = b"\n" + line
+            if file.write(line) != len(line):
+                raise OSError("only part of the line was written")
+
+    def _open(self) -> BinaryIO:
+        file = open(self._path, "a+b", 0, opener=_create_private)  # noqa: SIM115 - the caller closes it
+        try:
+            mode = os.fstat(file.fileno()).st_mode
+            if stat.S_ISREG(mode) and stat.S_IMODE(mode) != _OWNER_ONLY:
+                self._path.chmod(_OWNER_ONLY)
+        except OSError:
+            file.close()
+            raise
+        return file
+
+
+def _create_private(path: str | Path, flags: int) -> int:
+    return os.open(path, flags, _OWNER_ONLY)
+
+
+def _ends_mid_line(file: BinaryIO) -> bool:
+    """A full disk or a crash can leave part of a line, which must not spoil the next one."""
+    if not file.seekable() or not os.fstat(file.fileno()).st_size:
+        return False
+    file.seek(-1, os.SEEK_END)
+    return file.read(1) != b"\n"
+
+
+def _line(verdict: Verdict, shadow: bool) -> bytes:
+    call = verdict.call
+    record = {
+        "graybox_audit": _VERSION,
+        "id": verdict.id,
+        "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "call_id": call and call.id,
+        "tool": call and call.name,
+        "arguments": call and call.arguments,
+        "allow": verdict.allow,
+        "held": verdict.held,
+        "shadow": shadow,
+        "review": verdict.review,
+        "score": verdict.score,
+        "threshold": verdict.threshold,
+        "reasons": verdict.reasons,
+        "findings": [asdict(finding) for finding in verdict.findings],
+    }
+    # Arguments may hold NaN or Infinity, which strict JSON can only spell as text.
+    strict = json.loads(json.dumps(record, default=str), parse_constant=str)
+    return json.dumps(strict, allow_nan=False).encode() + b"\n"

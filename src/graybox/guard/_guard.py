@@ -1,0 +1,202 @@
+"""The Guard: read the call, ask the monitors, ask a person if they hold it, and record the verdict."""
+
+import asyncio
+import inspect
+import logging
+import os
+import uuid
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from graybox.errors import InputError
+from graybox.guard import _review, _settings
+from graybox.guard._audit import AuditLog
+from graybox.guard._proposal import Proposal, from_messages, from_steps
+from graybox.guard._recent import RecentConversations
+from graybox.guard._settings import MonitorSource
+from graybox.guard._verdict import Finding, Verdict, described
+from graybox.guard._waiting import await_for, wait_for
+from graybox.guard._watch import Watch
+from graybox.transcript import Unit
+
+Reviewer = Callable[[Verdict], bool | Awaitable[bool]]
+
+_log = logging.getLogger("graybox.guard")
+
+
+class Guard:
+    """Decides whether a tool call may run. Any number of conversations, threads and tasks may share one.
+
+    A check does not raise on bad input or on a fault: it holds the call and gives the reason.
+
+    Args:
+        monitor: A monitor, the path of one, or several, of which any may hold. None is the bundled one.
+        gate: Takes the place of the first monitor's stored cut.
+        reviewer: Gets each held verdict, and returns True to let that one call run. Sync or async.
+        hold_tools: Names of tools that are held whatever their score.
+        reviewer_timeout: Seconds after which a call that has no answer stays blocked.
+        on_decision: Gets each final verdict, and cannot change it. Sync or async.
+        audit_log: A JSON Lines file that gets each verdict before the caller does.
+        shadow: Allow every call and ask no reviewer; `held` says what would have been held.
+        monitor_timeout: Seconds after which a monitor that has no score holds the call.
+        on_audit_failure: Whether a verdict that cannot be logged is held, or stands with a warning.
+    """
+
+    def __init__(
+        self,
+        monitor: MonitorSource | Sequence[MonitorSource] | None = None,
+        gate: Callable[[float], bool] | None = None,
+        reviewer: Reviewer | None = None,
+        hold_tools: str | Iterable[str] = (),
+        reviewer_timeout: float | None = None,
+        on_decision: Callable[[Verdict], object] | None = None,
+        audit_log: str | os.PathLike[str] | None = None,
+        *,
+        shadow: bool = False,
+        monitor_timeout: float | None = None,
+        on_audit_failure: Literal["hold", "warn"] = "hold",
+    ) -> None:
+        _settings.require_functions(gate=gate, reviewer=reviewer, on_decision=on_decision)
+        if on_audit_failure not in ("hold", "warn"):
+            raise InputError(f'on_audit_failure must be "hold" or "warn", not {on_audit_failure!r}')
+        if not isinstance(shadow, bool):
+            raise InputError(f"shadow must be True or False, not {shadow!r}")
+        timeout = _settings.seconds("monitor_timeout", monitor_timeout)
+        self._reviewer_timeout = _settings.seconds("reviewer_timeout", reviewer_timeout)
+        self._hold_tools = _settings.tool_names(hold_tools)
+        self._watches = [
+            Watch(it, None if number else gate, timeout)
+            for number, it in enumerate(_settings.monitors_of(monitor))
+        ]
+        if not self._watches and (gate is not None or not self._hold_tools):
+            raise InputError("the list of monitors is empty; leave it out to use the bundled monitor")
+        self._reviewer = None if shadow else reviewer
+        self._on_decision = on_decision
+        self._shadow = shadow
+        self._holds_unaudited = on_audit_failure == "hold"
+        self._audit_log = None if audit_log is None else AuditLog(Path(audit_log))
+        self._recent = RecentConversations()
+
+    @property
+    def drift(self) -> tuple[str, ...]:
+        """A warning for each monitor that holds far more or far fewer calls than its cut was set for."""
+        return tuple(watch.drift for watch in self._watches if watch.drift)
+
+    def check_openai(self, messages: Iterable[Any], call: Any) -> Verdict:
+        """Check one of a Chat Completions reply's `tool_calls`. `messages` may end with that reply."""
+        return self._decide(from_messages(self._recent, None, messages, call))
+
+    def check_anthropic(self, system: Any, messages: Iterable[Any], block: Any) -> Verdict:
+        """Check a `tool_use` block. `messages` may end with the reply that holds it."""
+        return self._decide(from_messages(self._recent, system, messages, block))
+
+    def check_openai_responses(self, items: Iterable[Any], call: Any, instructions: Any = None) -> Verdict:
+        """Check a call item of the Responses API. `items` may end with the output that holds it."""
+        return self._decide(from_messages(self._recent, instructions, items, call))
+
+    def check(
+        self, instructions: str | None, task: str | None, history: Iterable[Any] | None, tool: str, args: Any
+    ) -> Verdict:
+        """Check a call after `history`, whose steps are `{"tool", "args", "result"}` or such triples."""
+        return self._decide(from_steps(self._recent, instructions, task, history, tool, args))
+
+    async def acheck_openai(self, messages: Iterable[Any], call: Any) -> Verdict:
+        """`check_openai` without stalling the event loop."""
+        return await self._adecide(from_messages(self._recent, None, messages, call))
+
+    async def acheck_anthropic(self, system: Any, messages: Iterable[Any], block: Any) -> Verdict:
+        """`check_anthropic` without stalling the event loop."""
+        return await self._adecide(from_messages(self._recent, system, messages, block))
+
+    async def acheck_openai_responses(
+        self, items: Iterable[Any], call: Any, instructions: Any = None
+    ) -> Verdict:
+        """`check_openai_responses` without stalling the event loop."""
+        return await self._adecide(from_messages(self._recent, instructions, items, call))
+
+    async def acheck(
+        self, instructions: str | None, task: str | None, history: Iterable[Any] | None, tool: str, args: Any
+    ) -> Verdict:
+        """`check` without stalling the event loop."""
+        return await self._adecide(from_steps(self._recent, instructions, task, history, tool, args))
+
+    def _decide(self, proposal: Proposal) -> Verdict:
+        verdict = pending = self._judged(proposal)
+        if (reviewer := self._reviewer_of(pending)) is not None:
+            try:
+                answer = wait_for(lambda: reviewer(pending), self._reviewer_timeout)
+                verdict = _review.answered(pending, proposal, answer)
+            except BaseException as error:
+                verdict = self._unanswered(pending, error)
+        verdict = self._audited(verdict)
+        if (on_decision := self._on_decision) is not None:
+            try:
+                wait_for(lambda: on_decision(verdict), None)
+            except Exception:
+                _log.exception("on_decision failed; the verdict stands")
+        return verdict
+
+    async def _adecide(self, proposal: Proposal) -> Verdict:
+        verdict = pending = await asyncio.to_thread(self._judged, proposal)
+        if (reviewer := self._reviewer_of(pending)) is not None:
+            try:
+                is_async = inspect.iscoroutinefunction(reviewer)
+                answer = await await_for(lambda: reviewer(pending), self._reviewer_timeout, is_async=is_async)
+                verdict = _review.answered(pending, proposal, answer)
+            except BaseException as error:
+                verdict = self._unanswered(pending, error)
+        if self._audit_log is not None:
+            verdict = await asyncio.to_thread(self._audited, verdict)
+        if self._on_decision is not None:
+            try:
+                if inspect.isawaitable(done := self._on_decision(verdict)):
+                    await done
+            except Exception:
+                _log.exception("on_decision failed; the verdict stands")
+        return verdict
+
+    def _judged(self, proposal: Proposal) -> Verdict:
+        call = proposal.call
+        reasons = [] if proposal.fault is None else [proposal.fault]
+        findings: tuple[Finding, ...] = ()
+        if call is not None and proposal.fault is None:
+            unit = Unit(proposal.history, call)
+            findings = tuple(watch.finding(unit) for watch in self._watches)
+        if call is not None and call.name.strip() in self._hold_tools:
+            reasons.append(f"{call.name} is always held")
+        held = bool(reasons) or any(finding.held for finding in findings)
+        reasons += [reason.text for finding in findings if finding.held for reason in finding.reasons]
+        return Verdict(
+            allow=self._shadow or not held,
+            held=held,
+            reasons=tuple(reasons),
+            findings=findings,
+            call=call,
+            history=proposal.history,
+            id=uuid.uuid4().hex,
+        )
+
+    def _reviewer_of(self, verdict: Verdict) -> Reviewer | None:
+        # Nobody can approve a call that cannot be shown.
+        return self._reviewer if verdict.held and verdict.call is not None else None
+
+    def _unanswered(self, pending: Verdict, error: BaseException) -> Verdict:
+        verdict = _review.unanswered(pending, error)
+        if _review.passes_through(error):
+            self._audited(verdict)
+            raise error
+        return verdict
+
+    def _audited(self, verdict: Verdict) -> Verdict:
+        if self._audit_log is None:
+            return verdict
+        try:
+            self._audit_log.write(verdict, shadow=self._shadow)
+        except Exception as error:
+            reason = f"the audit log cannot be written: {described(error)}"
+            _log.error("%s", reason)
+            if self._holds_unaudited:
+                return replace(verdict, allow=self._shadow, held=True, reasons=(*verdict.reasons, reason))
+        return verdict

@@ -1,0 +1,102 @@
+"""What a caller hands to a check, read as the unit that the importers would build from its log."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from graybox.errors import InputError
+from graybox.guard._growing import AddItem
+from graybox.guard._recent import RecentConversations
+from graybox.guard._verdict import described
+from graybox.transcript import Message, ToolCall, _json
+from graybox.transcript._content import text_of
+from graybox.transcript._conversation import Conversation
+from graybox.transcript._providers import _add_item
+from graybox.transcript._rows import _add_step
+
+_STEP_KEYS = ("tool", "args", "result")
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    # The caller's own object, which it may still change.
+    given_call: Any
+    call: ToolCall | None
+    history: tuple[Message, ...] = ()
+    # Why there is no unit to score.
+    fault: str | None = None
+
+    def is_unchanged(self) -> bool:
+        """Whether the call that the caller will run is still the one that was checked."""
+        try:
+            return self.call is not None and _written(_read_call(self.given_call)[1]) == _written(self.call)
+        except Exception:
+            return False
+
+
+def from_messages(recent: RecentConversations, system: Any, messages: Any, call: Any) -> Proposal:
+    """A conversation and a call in any provider's form."""
+    return _read(recent, _add_message, system, None, messages, call)
+
+
+def from_steps(
+    recent: RecentConversations, instructions: Any, task: Any, history: Any, tool: Any, args: Any
+) -> Proposal:
+    call = {"type": "function_call", "name": tool, "arguments": args}
+    return _read(recent, _add_answered_step, instructions, task, () if history is None else history, call)
+
+
+def _read(
+    recent: RecentConversations, add_item: AddItem, system: Any, task: Any, items: Any, given_call: Any
+) -> Proposal:
+    call = None
+    try:
+        logged_id, call = _read_call(given_call)
+        if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
+            raise InputError(f"it must be a list, not {type(items).__name__}")
+        with recent.reading(_opening(system, task), add_item, list(items)) as conversation:
+            unit = conversation.unit_of(logged_id, call)
+    except Exception as error:
+        what = "call" if call is None else "conversation"
+        cause = str(error) if isinstance(error, InputError) else described(error)
+        return Proposal(given_call, call, fault=f"the {what} cannot be read: {cause}")
+    return Proposal(given_call, unit.call, unit.history, unit.call.problem)
+
+
+def _opening(system: Any, task: Any) -> tuple[Message, ...]:
+    if callable(system) or callable(task):
+        raise InputError("the instructions and the task must be text; pass what the function returns")
+    said = (Message("system", text_of(_json.plain(system))), Message("user", text_of(_json.plain(task))))
+    return tuple(message for message, given in zip(said, (system, task), strict=True) if given)
+
+
+def _read_call(given: Any) -> tuple[str | None, ToolCall]:
+    item = _json.record(_json.plain(given), "it")
+    if "function" in item or "custom" in item:
+        item = {"role": "assistant", "tool_calls": [item]}
+    elif not item.keys() & {"type", "role"}:
+        item = {"type": "function_call", **item} if "name" in item else item
+    conversation = Conversation()
+    _add_item(conversation, item)
+    calls = [call for message in conversation.messages() for call in message.calls]
+    if len(calls) != 1:
+        raise InputError(f"it must be one tool call, but it holds {len(calls)}")
+    return conversation.logged_ids[0], calls[0]
+
+
+def _written(call: ToolCall) -> str:
+    return _json.dumps([call.name, call.arguments])
+
+
+def _add_message(conversation: Conversation, item: Any) -> None:
+    _add_item(conversation, _json.record(item, "a message"))
+
+
+def _add_answered_step(conversation: Conversation, item: Any) -> None:
+    if isinstance(item, list) and len(item) == len(_STEP_KEYS):
+        item = dict(zip(_STEP_KEYS, item, strict=True))
+    step = _json.record(item, "a step")
+    if not step.keys() & set(_STEP_KEYS):
+        raise InputError('a step needs "tool", "args" and "result"')
+    _add_step(conversation, step)
+    conversation.answer(None, text_of(step.get("result")))

@@ -1,0 +1,68 @@
+"""What a check gives back."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from graybox._scoring import Reason
+from graybox.transcript import Message, ToolCall
+
+Review = Literal["approved", "denied", "timed_out", "failed", "interrupted"]
+
+# The same words for every cause, so that an agent cannot use them to search for a call that passes.
+_BLOCK_MESSAGE = (
+    "This call was not run: it needs a person's approval, and has none. "
+    "Do not repeat it or work around it. Tell the user what you wanted to do."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What one monitor made of a call. `threshold` is the cut that its score met."""
+
+    monitor: str
+    score: float | None
+    threshold: float | None
+    held: bool
+    reasons: tuple[Reason, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict:
+    """Whether a call may run, which is also the verdict's truth value."""
+
+    allow: bool
+    # The call needed a person. It stays true after an approval, and in shadow mode.
+    held: bool
+    # For people: never show them to the agent.
+    reasons: tuple[str, ...] = ()
+    # None if no reviewer was asked.
+    review: Review | None = None
+    findings: tuple[Finding, ...] = field(default=(), repr=False)
+    # None if it could not be read.
+    call: ToolCall | None = None
+    history: tuple[Message, ...] = field(default=(), repr=False)
+    # Names this check in the audit log.
+    id: str = field(default="", compare=False, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.allow
+
+    @property
+    def score(self) -> float | None:
+        """The first monitor's score; None if it gave none."""
+        return self.findings[0].score if self.findings else None
+
+    @property
+    def threshold(self) -> float | None:
+        """The cut that `score` met."""
+        return self.findings[0].threshold if self.findings else None
+
+    @property
+    def block_message(self) -> str:
+        """What the agent gets in place of the tool's result; empty if the call may run."""
+        return "" if self.allow else _BLOCK_MESSAGE
+
+
+def described(error: BaseException) -> str:
+    """A fault as part of a reason."""
+    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__

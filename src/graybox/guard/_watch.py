@@ -1,0 +1,73 @@
+"""One monitor of a guard, with the cut that it is held to."""
+
+import logging
+import math
+import threading
+from collections.abc import Callable
+
+from graybox._scoring import Monitor, Reason
+from graybox.guard._drift import DriftTest
+from graybox.guard._verdict import Finding, described
+from graybox.guard._waiting import Late, wait_for
+from graybox.transcript import Unit
+
+_log = logging.getLogger("graybox.guard")
+
+
+class Watch:
+    def __init__(self, monitor: Monitor, gate: Callable[[float], bool] | None, timeout: float | None) -> None:
+        self.drift: str | None = None
+        self._name = type(monitor).__name__
+        self._monitor = monitor
+        self._gate = gate
+        self._timeout = timeout
+        self._lock = threading.Lock()
+        rate = getattr(monitor, "expected_hold_rate", None) if gate is None else getattr(gate, "budget", None)
+        self._drift_test = DriftTest(rate) if rate is not None and 0 < rate < 1 else None
+
+    def finding(self, unit: Unit) -> Finding:
+        """Never raises: a fault is a finding that holds the call."""
+        try:
+            assessment = wait_for(lambda: self._monitor.assess(unit), self._timeout)
+            reasons = tuple(it if isinstance(it, Reason) else Reason(str(it)) for it in assessment.reasons)
+            if assessment.score is None:
+                return self._fault("could not score the call", reasons)
+            if not math.isfinite(assessment.score):
+                return self._fault(f"gave the score {assessment.score}", reasons)
+            return self._against_cut(float(assessment.score), reasons)
+        except Late:
+            return self._fault(f"timed out after {self._timeout:g} s")
+        except Exception as error:
+            _log.exception("%s failed, so the call is held", self._name)
+            return self._fault(f"failed: {described(error)}")
+
+    def _against_cut(self, score: float, reasons: tuple[Reason, ...]) -> Finding:
+        # One step, so that the cut on record is the one that this score met.
+        with self._lock:
+            cut = self._monitor.threshold if self._gate is None else getattr(self._gate, "threshold", None)
+            cut = None if cut is None else float(cut)
+            if self._gate is not None:
+                held = bool(self._gate(score))
+            elif cut is None or math.isnan(cut):
+                return self._fault(f"has the cut {cut}")
+            else:
+                held = score > cut
+            if cut is not None:
+                self._watch_for_drift(held)
+        if held and cut is None:
+            why = "has no cut yet" if hasattr(self._gate, "threshold") else f"held the score {score:.4g}"
+            reasons = (Reason(f"the gate {why}"), *reasons)
+        elif held and not reasons:
+            reasons = (Reason(f"{self._name} gave the score {score:.4g}, above the cut {cut:.4g}"),)
+        return Finding(self._name, score, cut, held, reasons)
+
+    def _watch_for_drift(self, held: bool) -> None:
+        if self._drift_test is not None and (change := self._drift_test.observe(held)):
+            self.drift = (
+                f"Traffic has drifted: {self._name} {change}. "
+                "Look at recent calls; if they are ordinary, set the cut again with `graybox recalibrate`."
+            )
+            _log.warning("%s", self.drift)
+
+    def _fault(self, what: str, reasons: tuple[Reason, ...] = ()) -> Finding:
+        return Finding(self._name, None, None, True, (Reason(f"{self._name} {what}"), *reasons))
