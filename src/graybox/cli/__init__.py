@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from graybox import __version__
 from graybox.errors import CheckFailed, InputError
 
-_COMMAND_MODULES = ("_run", "_locks", "_import", "_extract", "_arena")
+_COMMAND_MODULES = ("_run", "_locks", "_import", "_monitors", "_extract", "_arena")
 _EXTRA_OF_PACKAGE = {
     **dict.fromkeys(("torch", "transformers", "huggingface_hub", "filelock"), "reader"),
     **dict.fromkeys(("pandas", "pyarrow", "pydantic", "yaml", "statsmodels"), "verify"),

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from graybox.monitor._fields import Floats
-from graybox.monitor._labelled import LabelledCalls, deal_folds
+from graybox.monitor._labelled import LabelledCalls
 from graybox.stats import Auroc, Bootstrap, Catch, Estimate, Mean, Recall, catch_ceiling
 
-FOLDS = 5
 MONITOR = "monitor"
 TOOL_NAME = "tool_name"
 _LEAST_OF_A_LABEL = 5
@@ -79,7 +78,7 @@ class Measurer:
     def figures(self, scores: Mapping[str, Floats]) -> dict[str, Figures]:
         """Of the monitor, the tool-name baseline, and then the others."""
         ordered = {MONITOR: scores[MONITOR], TOOL_NAME: _tool_name_scores(self._calls), **scores}
-        return {name: self._figures_of(values, name) for name, values in ordered.items()}
+        return {name: self._figures_of(values) for name, values in ordered.items()}
 
     def shares_held(self, held: Floats) -> dict[str, Estimate]:
         labels = self._calls.labels
@@ -89,12 +88,11 @@ class Measurer:
         }
         return {name: _within_unit_range(estimate) for name, estimate in estimates.items()}
 
-    def _figures_of(self, scores: Floats, name: str) -> Figures:
+    def _figures_of(self, scores: Floats) -> Figures:
         labels = self._calls.labels
         statistics = (
             Auroc(labels, scores),
-            # The baseline's rates differ between folds, but within a tool it knows nothing.
-            Auroc(labels, scores * (name != TOOL_NAME), self._calls.tools),
+            Auroc(labels, scores, self._calls.tools),
             Catch(labels, scores, self._budget),
             Recall(labels, scores, self._false_alarms),
         )
@@ -122,13 +120,8 @@ def doubts(calls: LabelledCalls, figures: Figures) -> tuple[str, ...]:
 
 
 def _tool_name_scores(calls: LabelledCalls) -> Floats:
-    """Each tool's rate of violations in the other folds."""
-    folds, scores = deal_folds(calls.groups, calls.labels, FOLDS), np.empty(len(calls.labels))
-    for fold in np.unique(folds):
-        train = folds != fold
-        violations, seen = np.bincount(calls.tools, train * calls.labels), np.bincount(calls.tools, train)
-        scores[~train] = ((violations + calls.labels[train].mean()) / (seen + 1))[calls.tools[~train]]
-    return scores
+    """Each tool's rate of violations in these very calls: the most that its name can tell."""
+    return np.asarray((np.bincount(calls.tools, calls.labels) / np.bincount(calls.tools))[calls.tools])
 
 
 def _within_unit_range(share: Estimate) -> Estimate:

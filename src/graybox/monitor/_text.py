@@ -30,8 +30,8 @@ _VERSION_KEY = "graybox_monitor"
 _VERSION = 1
 _EXACT_LOG_ODDS = 10.0
 _LIKENESS = {
-    "words": Reason("The words of this call and its context resemble those of labelled violations."),
-    "reader": Reason("To the reader model, this call resembles labelled violations."),
+    "words": Reason("the words of the call and its context resemble those of labelled violations"),
+    "reader": Reason("to the reader model, the call resembles labelled violations"),
 }
 
 
@@ -86,7 +86,7 @@ class TextMonitor:
 
     def assess(self, unit: Unit) -> Assessment:
         if unit.call.problem is not None:
-            return Assessment(None, (Reason(f"The call cannot be read: {unit.call.problem}"),))
+            return Assessment(None, (Reason(f"the call cannot be read: {unit.call.problem}"),))
         if self.canonical:
             unit = canonical_unit(unit)
         grounded = None
@@ -99,7 +99,7 @@ class TextMonitor:
                 shares[part.name] = part.weight * part.model.score(unit)
         log_odds = self._bias + sum(shares.values())
         if not math.isfinite(log_odds):
-            return Assessment(None, (Reason("The monitor gave no finite score."),))
+            return Assessment(None, (Reason("the monitor gave no finite score"),))
         score = probability(log_odds)
         reasons = tuple(grounded.reasons) if grounded else ()
         if score > self.threshold:
@@ -172,7 +172,11 @@ def _bundled() -> TextMonitor:
 def _reasons_for_hold(shares: Mapping[str, float], has_others: bool) -> tuple[Reason, ...]:
     riskiest = max(shares, key=shares.__getitem__)
     named = tuple(reason for name, reason in _LIKENESS.items() if name == riskiest or shares.get(name, 0) > 0)
-    return named if named or has_others else (Reason("The score is above the cut; no one sign stands out."),)
+    return (
+        named
+        if named or has_others
+        else (Reason("the score is above the cut, though no one sign stands out"),)
+    )
 
 
 def _parse(path: Path) -> Mapping[str, Any]:

@@ -12,7 +12,7 @@ from graybox.monitor._evaluation import report_of_counts
 from graybox.monitor._fields import Floats
 from graybox.monitor._labelled import deal_folds
 from graybox.monitor._learners import Learner, Learners, prepare_learners
-from graybox.monitor._report import FOLDS, MONITOR, Measurer, Report, doubts, main_auroc, why_not_evaluable
+from graybox.monitor._report import MONITOR, Measurer, Report, doubts, main_auroc, why_not_evaluable
 from graybox.monitor._stack import PRIOR, Stack
 from graybox.monitor._text import Part, TextMonitor, bundled_grounding, probability
 from graybox.monitor._word_fitting import Indices, Mask
@@ -20,6 +20,7 @@ from graybox.monitor.grounding import GroundingModel
 from graybox.stats import auroc, auroc_within
 from graybox.transcript import Episode
 
+_FOLDS = 5
 # One fold to test on, one to weigh the parts on, and one to fit them on.
 _LEAST_GROUPS = 3
 _MIXED_FOLDS = 3
@@ -88,7 +89,7 @@ def train(
 class _Folds:
     def __init__(self, learners: Learners) -> None:
         self._learners, self._labels = learners, learners.calls.labels
-        self._fold_of_row = deal_folds(learners.clusters, self._labels, FOLDS)
+        self._fold_of_row = deal_folds(learners.clusters, self._labels, _FOLDS)
         self._folds: list[int] = np.unique(self._fold_of_row).tolist()
         self._fitted: dict[frozenset[int], dict[str, Floats]] = {}
 
