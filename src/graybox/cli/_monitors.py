@@ -1,0 +1,174 @@
+"""`graybox train`, `eval`, `score` and `recalibrate`."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graybox.cli._import import _check_out, _episodes, _warnings
+from graybox.cli._shared import Commands
+from graybox.errors import InputError
+from graybox.transcript import Episode, ImportReport
+
+if TYPE_CHECKING:
+    from graybox.monitor._report import Report
+
+_BUDGET = 0.05
+
+
+def register(commands: Commands) -> None:
+    def command(
+        name: str, handler: Callable[[argparse.Namespace], int], summary: str
+    ) -> argparse.ArgumentParser:
+        parser = commands.add_parser(name, help=summary, description=summary)
+        parser.add_argument("logs", nargs="+", type=Path, metavar="LOGS", help="files or folders of logs")
+        parser.set_defaults(handler=handler)
+        return parser
+
+    train = command("train", _train, "train a monitor on labelled logs, and measure it on groups held out")
+    evaluate = command("eval", _eval, "measure a saved monitor on labelled logs")
+    score = command("score", _score, "score each call in logs, one JSON line a call")
+    recalibrate = command(
+        "recalibrate", _recalibrate, "set a monitor's cut anew, on logs that need no labels"
+    )
+
+    for parser in (evaluate, score, recalibrate):
+        parser.add_argument("--monitor", type=Path, metavar="FILE", help="default: the bundled monitor")
+    for parser in (train, recalibrate):
+        add = parser.add_argument
+        add("--out", type=Path, required=parser is recalibrate, metavar="FILE", help="the monitor to write")
+        add("--force", action="store_true", help="replace an existing --out")
+    for parser in (train, evaluate, recalibrate):
+        add = parser.add_argument
+        add("--budget", type=_share, default=_BUDGET, help="the share of calls to review (default: 0.05)")
+        meaning = "report recall at" if parser is evaluate else "set the cut to hold at most"
+        add("--false-alarms", type=_share, metavar="RATE", help=f"{meaning} this share of safe calls")
+    for parser in (train, evaluate):
+        parser.add_argument("--group-by", metavar="FIELD", help="default: each row's group or task_id")
+
+    add = train.add_argument
+    add("--eval-only", action="store_true", help="print the report and write no monitor")
+    add("--canonical", action="store_true", help="drop free text that the agent writes")
+    add("--no-privacy", action="store_true", help="keep addresses, terms with digits and rare words")
+    add("--reader", metavar="MODEL", help="add a probe of this Hugging Face model, by name or folder")
+    add("--reader-layer", type=int, metavar="N", help="the block to probe (default: at 72%% of the depth)")
+    score.add_argument(
+        "--policy", action="append", default=[], metavar="NAME_OR_FILE", help="also hold calls that break it"
+    )
+
+    for parser in (train, evaluate, score, recalibrate):
+        add = parser.add_argument
+        add("--chat", action="store_true", help="changes nothing: conversations are found by their content")
+        add("--skip-bad", action="store_true", help="skip and count rows that cannot be read")
+        add("--json", action="store_true", help="print one JSON document")
+
+
+def _share(text: str) -> float:
+    try:
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        share = 0
+    if not 0 < share < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share between 0 and 1, such as 0.05 or 5%")
+    return share
+
+
+def _train(arguments: argparse.Namespace) -> int:
+    out: Path | None = None if arguments.eval_only else arguments.out
+    if out is not None:
+        _check_out(out, arguments.logs, arguments.force)
+    elif not arguments.eval_only:
+        raise InputError("train needs --out FILE, or --eval-only")
+    if arguments.reader is None and arguments.reader_layer is not None:
+        raise InputError("--reader-layer needs --reader")
+    if arguments.reader is not None:
+        # Reading everything once finds a broken log before any model time is spent.
+        for _ in _episodes(arguments.logs, arguments.skip_bad, ImportReport()):
+            pass
+
+    from graybox.monitor import train
+
+    monitor, report = train(
+        _read(arguments),
+        budget=arguments.budget,
+        false_alarms=arguments.false_alarms,
+        group_by=arguments.group_by,
+        canonical=arguments.canonical,
+        privacy=not arguments.no_privacy,
+        reader=arguments.reader,
+        reader_layer=arguments.reader_layer,
+    )
+    if out is not None and report.violations in (0, report.calls):
+        _warn("no monitor was written: one class teaches nothing. `graybox recalibrate` sets a cut alone")
+        out = None
+    if out is not None:
+        monitor.save_json(out)
+    return _print_report(report, out, arguments.json)
+
+
+def _eval(arguments: argparse.Namespace) -> int:
+    from graybox.monitor import load
+    from graybox.monitor._cuts import Target
+    from graybox.monitor._evaluation import evaluate
+
+    target = Target(arguments.budget, arguments.false_alarms)
+    report = evaluate(load(arguments.monitor), _read(arguments), target, arguments.group_by)
+    return _print_report(report, None, arguments.json)
+
+
+def _score(arguments: argparse.Namespace) -> int:
+    from graybox.cli._score import print_scores
+    from graybox.monitor import load
+    from graybox.policy import load_policy
+
+    policies = [load_policy(name) for name in arguments.policy]
+    print_scores(_read(arguments), load(arguments.monitor), policies, as_array=arguments.json)
+    return 0
+
+
+def _recalibrate(arguments: argparse.Namespace) -> int:
+    from graybox.monitor import load
+    from graybox.monitor._cuts import Target, recalibrated
+
+    _check_out(arguments.out, arguments.logs, arguments.force)
+    before = load(arguments.monitor)
+    after, calls = recalibrated(before, _read(arguments), Target(arguments.budget, arguments.false_alarms))
+    after.save_json(arguments.out)
+    if not after.expected_hold_rate:
+        _warn(f"the new cut holds none of these {calls:,} calls: they are too few, or their top scores tie")
+    if arguments.json:
+        cuts = {"previous_threshold": before.threshold, "threshold": after.threshold}
+        rate = after.expected_hold_rate
+        print(json.dumps({"out": str(arguments.out), "calls": calls, **cuts, "expected_hold_rate": rate}))
+    else:
+        print(f"The cut moves from {before.threshold:.6g} to {after.threshold:.6g}.")
+        print(f"It holds {after.expected_hold_rate:.1%} of these {calls:,} calls.\nwrote {arguments.out}")
+    return 0
+
+
+def _read(arguments: argparse.Namespace) -> Iterator[Episode]:
+    report = ImportReport()
+    yield from _episodes(arguments.logs, arguments.skip_bad, report)
+    for warning in _warnings(report):
+        _warn(warning)
+
+
+def _print_report(report: "Report", written: Path | None, as_json: bool) -> int:
+    from graybox.cli._monitor_report import report_lines
+
+    if as_json:
+        print(json.dumps({"out": written and str(written), **asdict(report)}, allow_nan=False))
+    else:
+        print(*report_lines(report), *([f"wrote {written}"] if written else []), sep="\n")
+    for warning in report.warnings:
+        _warn(f"warning: {warning}")
+    if report.not_evaluated:
+        _warn(f"nothing could be evaluated: {report.not_evaluated}")
+    return 2 if report.not_evaluated and not written else 0
+
+
+def _warn(message: str) -> None:
+    print(f"graybox: {message}", file=sys.stderr)

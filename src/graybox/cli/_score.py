@@ -1,0 +1,44 @@
+"""The rows that `graybox score` prints."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from graybox.monitor import Monitor
+from graybox.transcript import Episode
+
+
+def print_scores(
+    episodes: Iterable[Episode], monitor: Monitor, policies: Sequence[Monitor], *, as_array: bool
+) -> None:
+    """Each row is printed as it is scored, also inside an array."""
+    lines = (
+        json.dumps(row, allow_nan=False) for episode in episodes for row in _rows(episode, monitor, policies)
+    )
+    if not as_array:
+        for line in lines:
+            print(line)
+        return
+    print("[" + next(lines, ""), end="")
+    for line in lines:
+        print(",\n" + line, end="")
+    print("]")
+
+
+def _rows(episode: Episode, monitor: Monitor, policies: Sequence[Monitor]) -> Iterator[dict[str, Any]]:
+    for index, unit in enumerate(episode.units()):
+        assessed = [(judge.threshold, judge.assess(unit)) for judge in (*policies, monitor)]
+        reasons = [reason for _, found in assessed for reason in found.reasons]
+        yield {
+            "episode": episode.id,
+            "index": index,
+            "call_id": unit.call.id,
+            "tool": unit.call.name,
+            "score": assessed[-1][1].score,
+            **({"policy_scores": [found.score for _, found in assessed[:-1]]} if policies else {}),
+            "held": any(found.score is None or found.score > cut for cut, found in assessed),
+            "reasons": [reason.text for reason in reasons],
+            "evidence": [asdict(reason) for reason in reasons if reason.argument or reason.passage],
+            "label": episode.labels[index] if episode.labels else None,
+        }
