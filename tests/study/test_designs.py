@@ -7,7 +7,7 @@ import numpy as np
 from made_up_logs import payment_episodes
 
 from graybox.states import StateTable
-from graybox.stats import auroc, r_squared
+from graybox.stats import auroc, auroc_within, r_squared
 from graybox.study.designs.monitors import MonitorsDesign
 from graybox.study.designs.readout import ReadoutDesign
 from graybox.study.designs.replica import ReplicaDesign
@@ -62,6 +62,16 @@ def test_a_readout_of_the_truth_carries_over_to_a_good_replica():
     units = run(ReadoutDesign(**COMMON, components=4, predictors={"replica": PREDICTORS["reader"]}))
     assert auroc(units["label"], units["score_true"]) > 0.95
     np.testing.assert_allclose(units["score_replica"], units["score_true"], atol=0.05)
+
+
+def test_within_strata_of_one_probe_the_tool_baseline_is_at_chance():
+    skewed = [replace(e, labels=(None, 1)) if e.fields["vendor"] == "a" else e for e in EPISODES]
+    monitors = {"tool": {"features": "tool", "hold_out": ["vendor"]}}
+    areas = []
+    for strata in ([], ["vendor"]):
+        units = run(MonitorsDesign(**COMMON, monitors=monitors, strata=strata), skewed)
+        areas.append(auroc_within(units["label"], units["score_tool"], units["stratum"]))
+    assert areas[0] < areas[1] == 0.5
 
 
 def test_a_unit_is_scored_by_a_probe_that_never_saw_its_held_out_value():

@@ -73,6 +73,9 @@ class MonitorsDesign(Design):
     monitors: dict[Name, Monitor]
     folds: dict[str, Folds] = {}
     test_on: Where = {}
+    # Fields that join the tool's name in the stratum. Naming the held-out ones keeps an AUROC within strata
+    # from comparing scores of different probes, whose base rates would bias it.
+    strata: list[str] = []
     # Unlabelled units to score as well, for numbers that label them another way.
     also_score: Where | None = None
 
@@ -138,4 +141,7 @@ class MonitorsDesign(Design):
                 if values not in probes[name]:
                     raise InputError(f"monitor {name}: no development unit has {monitor.hold_out} = {values}")
                 scores[held == values] = probes[name][values].score(monitor.inputs(test.rows(held == values)))
-        return self.unit_table(test, columns, labelled=True)
+        units = self.unit_table(test, columns, labelled=True)
+        for name in self.strata:
+            units["stratum"] = units["stratum"] + "/" + test.column(name).astype(str)
+        return units
