@@ -15,7 +15,7 @@ from graybox.monitor._prefixes import History
 from graybox.transcript._render import render_call
 
 Terms = NDArray[np.int32]
-TERM_COUNT = 2**22
+TERM_COUNT = 2**20
 
 _ANY_WORD = re.compile(r"\w+")
 # Without digits and not overlong: account numbers, ids and keys fall out whole.
