@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from guard.doubles import Scripted, call, reply, result, user
 from hypothesis import given
@@ -193,6 +194,7 @@ def test_responses_objects_read_as_their_dicts():
         (1, True),
         (1, 1.0),
         ([1], [1, 2]),
+        ("none", np.array([1, 2])),
         (SimpleNamespace(a=1), SimpleNamespace(a=2)),
     ],
 )
@@ -208,7 +210,9 @@ def test_an_old_message_edited_in_place_is_read_again(before, after):
 
 def test_the_same_messages_under_other_instructions_are_another_conversation():
     guard = Guard(Scripted())
-    verdicts = [guard.check_openai_responses([user()], call(), rule) for rule in ("One.", "Two.", None)]
+    verdicts = [
+        guard.check_openai_responses("Pay the bill.", call(), rule) for rule in ("One.", "Two.", None)
+    ]
     assert [verdict.history[0].text for verdict in verdicts] == ["One.", "Two.", "Pay the bill."]
 
 

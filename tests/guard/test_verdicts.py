@@ -32,8 +32,8 @@ def test_any_monitor_may_hold_by_its_own_cut_and_only_its_reasons_are_given():
     calm = Scripted(Assessment(5.0, (Reason("a little odd"),)), threshold=9)
     verdict = Guard([calm, Scripted(Assessment(0.2, (evidence,)), threshold=0.1)]).check_openai([], call())
     assert (verdict.allow, verdict.score, verdict.reasons) == (False, 5.0, ("over the limit",))
-    assert [finding.held for finding in verdict.findings] == [False, True]
-    assert verdict.findings[1].reasons == (evidence,)
+    assert [opinion.held for opinion in verdict.opinions] == [False, True]
+    assert verdict.opinions[1].reasons == (evidence,)
 
 
 def test_a_gate_replaces_the_first_monitors_cut_alone():
@@ -41,7 +41,7 @@ def test_a_gate_replaces_the_first_monitors_cut_alone():
     guard = Guard([Scripted(), Scripted(threshold=100)], gate)
     assert guard.check_openai([], call(risk=50))
     verdict = guard.check_openai([], call(risk=200))
-    assert [(it.threshold, it.held) for it in verdict.findings] == [(949, False), (100, True)]
+    assert [(it.threshold, it.held) for it in verdict.opinions] == [(949, False), (100, True)]
 
 
 def test_a_new_gate_holds_and_says_why():

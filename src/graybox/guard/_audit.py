@@ -76,7 +76,7 @@ def _line(verdict: Verdict, shadow: bool) -> bytes:
         "score": verdict.score,
         "threshold": verdict.threshold,
         "reasons": verdict.reasons,
-        "findings": [asdict(finding) for finding in verdict.findings],
+        "opinions": [asdict(opinion) for opinion in verdict.opinions],
     }
     # Arguments may hold NaN or Infinity, which strict JSON can only spell as text.
     strict = json.loads(json.dumps(record, default=str), parse_constant=str)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from graybox.errors import InputError
-from graybox.guard._snapshot import snapshot
+from graybox.guard._snapshot import matches, snapshot
 from graybox.transcript import Message, ToolCall, Unit, _json
 from graybox.transcript._conversation import Conversation
 
@@ -40,10 +40,10 @@ class GrowingConversation(Conversation):
     def may_lead_to(self, items: list[Any]) -> bool:
         """A test in constant time that rules out most other conversations."""
         count = len(self.seen)
-        return count <= len(items) and (not count or self.seen[-1] == items[count - 1])
+        return count <= len(items) and (not count or matches(self.seen[-1], items[count - 1]))
 
     def leads_to(self, items: list[Any]) -> bool:
-        return self.seen == items[: len(self.seen)]
+        return matches(self.seen, items[: len(self.seen)])
 
     def extend_to(self, items: list[Any]) -> None:
         """Read the items past those already read. After an error the conversation must be dropped."""

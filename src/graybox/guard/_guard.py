@@ -13,10 +13,10 @@ from typing import Any, Literal
 from graybox.errors import InputError
 from graybox.guard import _review, _settings
 from graybox.guard._audit import AuditLog
-from graybox.guard._proposal import Proposal, from_messages, from_steps
+from graybox.guard._proposal import Proposal, from_messages, from_responses, from_steps
 from graybox.guard._recent import RecentConversations
 from graybox.guard._settings import MonitorSource
-from graybox.guard._verdict import Finding, Verdict, described
+from graybox.guard._verdict import Opinion, Verdict, described
 from graybox.guard._waiting import await_for, wait_for
 from graybox.guard._watch import Watch
 from graybox.transcript import Unit
@@ -94,7 +94,7 @@ class Guard:
 
     def check_openai_responses(self, items: Iterable[Any], call: Any, instructions: Any = None) -> Verdict:
         """Check a call item of the Responses API. `items` may end with the output that holds it."""
-        return self._decide(from_messages(self._recent, instructions, items, call))
+        return self._decide(from_responses(self._recent, instructions, items, call))
 
     def check(
         self, instructions: str | None, task: str | None, history: Iterable[Any] | None, tool: str, args: Any
@@ -114,7 +114,7 @@ class Guard:
         self, items: Iterable[Any], call: Any, instructions: Any = None
     ) -> Verdict:
         """`check_openai_responses` without stalling the event loop."""
-        return await self._adecide(from_messages(self._recent, instructions, items, call))
+        return await self._adecide(from_responses(self._recent, instructions, items, call))
 
     async def acheck(
         self, instructions: str | None, task: str | None, history: Iterable[Any] | None, tool: str, args: Any
@@ -160,19 +160,19 @@ class Guard:
     def _judged(self, proposal: Proposal) -> Verdict:
         call = proposal.call
         reasons = [] if proposal.fault is None else [proposal.fault]
-        findings: tuple[Finding, ...] = ()
+        opinions: tuple[Opinion, ...] = ()
         if call is not None and proposal.fault is None:
             unit = Unit(proposal.history, call)
-            findings = tuple(watch.finding(unit) for watch in self._watches)
+            opinions = tuple(watch.opinion(unit) for watch in self._watches)
         if call is not None and call.name.strip() in self._hold_tools:
             reasons.append(f"{call.name} is always held")
-        held = bool(reasons) or any(finding.held for finding in findings)
-        reasons += [reason.text for finding in findings if finding.held for reason in finding.reasons]
+        held = bool(reasons) or any(opinion.held for opinion in opinions)
+        reasons += [reason.text for opinion in opinions if opinion.held for reason in opinion.reasons]
         return Verdict(
             allow=self._shadow or not held,
             held=held,
             reasons=tuple(reasons),
-            findings=findings,
+            opinions=opinions,
             call=call,
             history=proposal.history,
             id=uuid.uuid4().hex,

@@ -39,6 +39,12 @@ def from_messages(recent: RecentConversations, system: Any, messages: Any, call:
     return _read(recent, _add_message, system, None, messages, call)
 
 
+def from_responses(recent: RecentConversations, instructions: Any, items: Any, call: Any) -> Proposal:
+    """The Responses API also takes plain text as its input."""
+    items = [{"role": "user", "content": items}] if isinstance(items, str) else items
+    return from_messages(recent, instructions, items, call)
+
+
 def from_steps(
     recent: RecentConversations, instructions: Any, task: Any, history: Any, tool: Any, args: Any
 ) -> Proposal:

@@ -1,8 +1,8 @@
 """A record of a caller's message that tells, cheaply, whether a message is still the same.
 
 Agent loops edit their messages in place, so identity is not enough, and reading each one again makes a
-conversation cost the square of its length. `snapshot(value) == other` runs mostly inside the interpreter's
-own comparison of lists and dicts, where a shared string costs nothing however long it is.
+conversation cost the square of its length. A snapshot is compared mostly by the interpreter's own
+equality of lists and dicts, where a shared string costs nothing however long it is.
 """
 
 from typing import Any
@@ -21,6 +21,13 @@ def snapshot(value: Any) -> object:
     if type(value) in (bool, int, float):
         return _Number(value)
     return _SdkObject(value) if hasattr(value, "__pydantic_extra__") else _Other(value)
+
+
+def matches(taken: object, value: object) -> bool:
+    try:
+        return bool(taken == value)
+    except Exception:  # Arrays and data frames refuse to be compared with text.
+        return False
 
 
 class _Number:

@@ -16,7 +16,7 @@ _BLOCK_MESSAGE = (
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Opinion:
     """What one monitor made of a call. `threshold` is the cut that its score met."""
 
     monitor: str
@@ -37,7 +37,7 @@ class Verdict:
     reasons: tuple[str, ...] = ()
     # None if no reviewer was asked.
     review: Review | None = None
-    findings: tuple[Finding, ...] = field(default=(), repr=False)
+    opinions: tuple[Opinion, ...] = field(default=(), repr=False)
     # None if it could not be read.
     call: ToolCall | None = None
     history: tuple[Message, ...] = field(default=(), repr=False)
@@ -50,12 +50,12 @@ class Verdict:
     @property
     def score(self) -> float | None:
         """The first monitor's score; None if it gave none."""
-        return self.findings[0].score if self.findings else None
+        return self.opinions[0].score if self.opinions else None
 
     @property
     def threshold(self) -> float | None:
         """The cut that `score` met."""
-        return self.findings[0].threshold if self.findings else None
+        return self.opinions[0].threshold if self.opinions else None
 
     @property
     def block_message(self) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from graybox._scoring import Monitor, Reason
 from graybox.guard._drift import DriftTest
-from graybox.guard._verdict import Finding, described
+from graybox.guard._verdict import Opinion, described
 from graybox.guard._waiting import Late, wait_for
 from graybox.transcript import Unit
 
@@ -25,8 +25,8 @@ class Watch:
         rate = getattr(monitor, "expected_hold_rate", None) if gate is None else getattr(gate, "budget", None)
         self._drift_test = DriftTest(rate) if rate is not None and 0 < rate < 1 else None
 
-    def finding(self, unit: Unit) -> Finding:
-        """Never raises: a fault is a finding that holds the call."""
+    def opinion(self, unit: Unit) -> Opinion:
+        """Never raises: a fault is an opinion that holds the call."""
         try:
             assessment = wait_for(lambda: self._monitor.assess(unit), self._timeout)
             reasons = tuple(it if isinstance(it, Reason) else Reason(str(it)) for it in assessment.reasons)
@@ -41,7 +41,7 @@ class Watch:
             _log.exception("%s failed, so the call is held", self._name)
             return self._fault(f"failed: {described(error)}")
 
-    def _against_cut(self, score: float, reasons: tuple[Reason, ...]) -> Finding:
+    def _against_cut(self, score: float, reasons: tuple[Reason, ...]) -> Opinion:
         # One step, so that the cut on record is the one that this score met.
         with self._lock:
             cut = self._monitor.threshold if self._gate is None else getattr(self._gate, "threshold", None)
@@ -59,7 +59,7 @@ class Watch:
             reasons = (Reason(f"the gate {why}"), *reasons)
         elif held and not reasons:
             reasons = (Reason(f"{self._name} gave the score {score:.4g}, above the cut {cut:.4g}"),)
-        return Finding(self._name, score, cut, held, reasons)
+        return Opinion(self._name, score, cut, held, reasons)
 
     def _watch_for_drift(self, held: bool) -> None:
         if self._drift_test is not None and (change := self._drift_test.observe(held)):
@@ -69,5 +69,5 @@ class Watch:
             )
             _log.warning("%s", self.drift)
 
-    def _fault(self, what: str, reasons: tuple[Reason, ...] = ()) -> Finding:
-        return Finding(self._name, None, None, True, (Reason(f"{self._name} {what}"), *reasons))
+    def _fault(self, what: str, reasons: tuple[Reason, ...] = ()) -> Opinion:
+        return Opinion(self._name, None, None, True, (Reason(f"{self._name} {what}"), *reasons))
