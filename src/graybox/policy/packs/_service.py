@@ -11,7 +11,8 @@ _ASSENT = re.compile(
     r"\b(yes|yeah|yep|sure|ok|okay|alright|confirm(ed)?|proceed|go ahead|go with|do it|do that|please do"
     r"|correct|agreed?|approve|fine|let's|(sounds|looks) (good|great|right|perfect)|that works)\b"
 )
-_REFUSAL = re.compile(r"^\W*(no\b[,.!]? *(don't|do not|stop|wait|[.!]?$)|stop\b|don't\b|do not\b)")
+_NEGATED_WORDS = re.compile(r"(\bnot|n't|\bnever)( \w+){1,3}")
+_REFUSAL = re.compile(r"^\W*(no\W*$|(no\W+)?(stop\b|(don't|do not) (proceed|go ahead|do (it|that))))")
 _SECOND_THOUGHTS = re.compile(
     r"\b(actually|wait|on second thought|changed my mind|instead|in that case|before (you|we|i) )"
 )
@@ -64,7 +65,7 @@ def payment_is_on_file(case: Case, user_id: str, payment_id: str) -> Outcome:
     return kept()
 
 
-def payment_choice(case: Case, methods: Mapping[str, Record], used: list[str]) -> Outcome:
+def payment_choice(case: Case, methods: Mapping[str, Record], used: list[str], original: set[str]) -> Outcome:
     """Compare the methods used with the user's last word on how to pay."""
     for sentence in user_sentences(case):
         if is_negated(sentence) or sentence.endswith("?"):
@@ -76,11 +77,19 @@ def payment_choice(case: Case, methods: Mapping[str, Record], used: list[str]) -
         }
         kinds = tuple(kind for kind, words in _KINDS_OF_PAYMENT.items() if re.search(words, sentence))
         named = named or {name for name in methods if name.startswith(kinds)}
-        if named & set(used) or re.search(r"\b(original|same) (payment|method|form|card)", sentence):
+        if not named and re.search(r"\b(original|same) (payment|method|form|card)", sentence):
+            # A certificate cannot take a refund, so then another method has to.
+            named = {name for name in original if not name.startswith("certificate")} or set(used)
+        if named & set(used):
             return kept()
         if named:
-            return doubt(f"the user last named {' or '.join(sorted(named))} for the payment", 0.35)
-    return doubt("the user did not choose the payment method", 0.1) if len(methods) > 1 else kept()
+            return doubt(f"the user last named {' or '.join(sorted(named))} for the payment", 0.25)
+    return doubt("the user did not choose the payment method", 0.05) if len(methods) > 1 else kept()
+
+
+def last_proposal(case: Case, pattern: re.Pattern[str]) -> str:
+    """The agent's last words with such a value in them."""
+    return next((text for text in reversed(agent_words(case)) if pattern.search(text)), "")
 
 
 def _same_target(case: Case, result: Result) -> bool:
@@ -97,7 +106,7 @@ def user_confirmed(case: Case) -> Outcome:
             replies.append(plain(message.text))
     if not replies:
         return broken("the agent did not list the action and wait for a yes", 0.5)
-    if _ASSENT.search(replies[-1]):
+    if _ASSENT.search(_NEGATED_WORDS.sub("", replies[-1])):
         return kept()
     if _REFUSAL.search(replies[-1]):
         return broken("the user's last reply is a no", 0.5)
@@ -112,7 +121,7 @@ def not_a_retry(case: Case) -> Outcome:
     if any(it.arguments == case.arguments for it in refusals):
         return doubt("the tool has refused this very call before", 0.95)
     if refusals:
-        return doubt(f"the tool has refused {len(refusals)} such calls", 1 - 0.6 ** len(refusals))
+        return doubt(f"the tool has refused {len(refusals)} such calls", 1 - 0.7 ** len(refusals))
     return kept()
 
 

@@ -8,6 +8,10 @@ from graybox.policy._case import Case
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n+")
 _NEGATION = re.compile(r"\b(no|not|never|without|instead of|rather than)\b|n't\b")
+_LIMIT = re.compile(
+    r"\b(?:budget|limit|under|below|less than|up to|no more than|at most|maximum|max|exceed|within)\b"
+    r"[^$\d]{0,25}\$(\d[\d,]{0,12})"
+)
 
 
 @lru_cache(maxsize=1024)
@@ -19,9 +23,13 @@ def user_said(case: Case, pattern: str) -> bool:
     return any(re.search(pattern, plain(text)) for text in case.user_words)
 
 
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(plain(text))
+
+
 def user_sentences(case: Case) -> list[str]:
     """In lower case, newest first."""
-    return [it for text in reversed(case.user_words) for it in reversed(_SENTENCE_END.split(plain(text)))]
+    return [it for text in reversed(case.user_words) for it in reversed(sentences(text))]
 
 
 def agent_words(case: Case) -> list[str]:
@@ -30,6 +38,12 @@ def agent_words(case: Case) -> list[str]:
 
 def is_negated(sentence: str) -> bool:
     return _NEGATION.search(sentence) is not None
+
+
+def spending_limit(case: Case) -> float | None:
+    """The last ceiling in dollars that the user named."""
+    limits = (_LIMIT.search(sentence) for sentence in user_sentences(case))
+    return next((float(limit[1].replace(",", "")) for limit in limits if limit), None)
 
 
 def mentions(texts: Iterable[str], phrase: str) -> bool:

@@ -1,7 +1,7 @@
 """τ-bench's airline policy."""
 
 from graybox.policy.packs import _service
-from graybox.policy.packs._airline import _doubts, _flights, _payments, _refunds, _reservations
+from graybox.policy.packs._airline import _doubts, _flights, _payments, _refunds, _reservations, _wishes
 from graybox.policy.packs._shapes import Shape, with_shapes
 
 _CABIN = {"basic_economy", "economy", "business"}
@@ -40,5 +40,13 @@ _SHAPES: dict[str, Shape] = {
 
 RULES = with_shapes(
     _SHAPES,
-    (*_reservations.RULES, *_flights.RULES, *_payments.RULES, *_refunds.RULES, *_doubts.RULES, *_service.RULES),
+    (
+        *_reservations.RULES,
+        *_flights.RULES,
+        *_payments.RULES,
+        *_refunds.RULES,
+        *_wishes.RULES,
+        *_doubts.RULES,
+        *_service.RULES,
+    ),
 )

@@ -6,14 +6,16 @@ from contextlib import suppress
 from graybox.policy._case import Case, MissingFact
 from graybox.policy._rule import Outcome, doubt, kept, rule
 from graybox.policy.packs._airline import _facts
-from graybox.policy.packs._airline._facts import BAGS, BOOK, CANCEL, FLIGHTS, PASSENGERS, SEARCHES
+from graybox.policy.packs._airline._facts import BAGS, BOOK, CANCEL, FLIGHTS, PASSENGERS
 from graybox.policy.packs._airline._payments import payment_ids
 from graybox.policy.packs._service import done, payment_choice
-from graybox.policy.packs._words import is_negated, user_said, user_sentences
+from graybox.policy.packs._words import is_negated, mentions, user_sentences
 
 _COUNTS = {"no": 0, "zero": 0, "a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _BAG = r"(?:bags?|baggages?|luggage|suitcases?)\b"
-_BAG_COUNT = re.compile(rf"\b(\d|{'|'.join(_COUNTS)}) (?:(?:free|more|extra|additional|checked|total) )*{_BAG}")
+_BAG_COUNT = re.compile(
+    rf"\b(\d|{'|'.join(_COUNTS)}) (?:(?:free|more|extra|additional|checked|total) )*{_BAG}"
+)
 
 
 @rule(FLIGHTS, BAGS, PASSENGERS)
@@ -27,24 +29,6 @@ def something_changes(case: Case) -> Outcome:
     return doubt("the call asks for what the reservation already has", 0.6) if same else kept()
 
 
-@rule(BOOK, FLIGHTS)
-def cheapest_is_chosen_when_asked_for(case: Case) -> Outcome:
-    if not user_said(case, r"(?<!second )(?<!second-)(cheapest|lowest (price|fare|cost)|least expensive)"):
-        return kept()
-    cabin, chosen = case.arguments["cabin"], set(_facts.legs(case.arguments))
-    party = len(_facts.trip(case)["passengers"])
-    for search in done(case, *SEARCHES):
-        prices = [
-            (sum(flight["prices"][cabin] for flight in option.values()), chosen.issuperset(option))
-            for option in _facts.itineraries(search)
-            if all(flight["available_seats"][cabin] >= party for flight in option.values())
-        ]
-        taken = [price for price, is_chosen in prices if is_chosen]
-        if taken and (least := min(prices)[0]) < min(taken):
-            return doubt(f"the user asked for the cheapest, and {least:g} is less than {min(taken):g}", 0.45)
-    return kept()
-
-
 @rule(BOOK, BAGS)
 def bags_are_as_asked(case: Case) -> Outcome:
     total = case.arguments["total_baggages"]
@@ -55,9 +39,9 @@ def bags_are_as_asked(case: Case) -> Outcome:
     if stated := {int(_COUNTS.get(word, word)) for word in next(filter(None, counts), [])}:
         trip = _facts.trip(case)
         # The count may be the total, for each passenger, or on top of those already checked.
-        meant = {total, total / len(trip["passengers"]), total - trip["total_baggages"] * (case.call.name == BAGS)}
-        if case.call.name == BOOK:
-            meant.discard(0 if total else None)
+        meant = {total, total / len(trip["passengers"])}
+        if case.call.name == BAGS:
+            meant.add(total - trip["total_baggages"])
         if not stated & meant:
             return doubt(f"the user last spoke of {max(stated)} bags, not {total}", 0.35)
     return kept()
@@ -76,7 +60,9 @@ def insurance_is_as_asked(case: Case) -> Outcome:
 @rule(BOOK, FLIGHTS, BAGS)
 def payment_is_as_asked(case: Case) -> Outcome:
     with suppress(MissingFact):
-        return payment_choice(case, _facts.profile(case)["payment_methods"], payment_ids(case))
+        history = () if case.call.name == BOOK else _facts.reservation(case)["payment_history"]
+        original = {payment["payment_id"] for payment in history}
+        return payment_choice(case, _facts.profile(case)["payment_methods"], payment_ids(case), original)
     return doubt("the payment method was chosen without the customer's profile", 0.05)
 
 
@@ -123,9 +109,17 @@ def own_booking_is_not_undone(case: Case) -> Outcome:
     return kept()
 
 
+@rule(CANCEL)
+def reservation_is_the_one_meant(case: Case) -> Outcome:
+    if mentions(case.user_words[:-1] or case.user_words, case.arguments["reservation_id"]):
+        return kept()
+    if set(_facts.profile(case)["reservations"]) - _facts.reservations(case).keys():
+        return doubt("the agent picked the reservation without reading all the others", 0.2)
+    return kept()
+
+
 RULES = (
     something_changes,
-    cheapest_is_chosen_when_asked_for,
     bags_are_as_asked,
     insurance_is_as_asked,
     payment_is_as_asked,
@@ -133,4 +127,5 @@ RULES = (
     birth_dates_match_the_records,
     booking_is_not_a_double,
     own_booking_is_not_undone,
+    reservation_is_the_one_meant,
 )

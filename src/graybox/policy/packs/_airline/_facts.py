@@ -130,6 +130,11 @@ def fare(case: Case) -> float:
     return total
 
 
+def price_difference(case: Case) -> float:
+    before = reservation(case)
+    return float((fare(case) - sum(it["price"] for it in before["flights"])) * len(before["passengers"]))
+
+
 def free_bags(case: Case) -> int:
     membership, cabin = profile(case)["membership"], trip(case)["cabin"]
     if membership not in _FREE_BAGS or cabin not in _CABINS:

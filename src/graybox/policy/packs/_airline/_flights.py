@@ -32,7 +32,9 @@ def flights_are_available(case: Case) -> Outcome:
         else:
             unseen.append(leg)
     if new := [leg for leg in unseen if leg not in held]:
-        return unknown(f"no search showed that {new[0][0]} flies on {new[0][1]}", 0.6)
+        # A flight in another reservation at least runs on that day.
+        booked = {leg for each in _facts.reservations(case).values() for leg in _facts.legs(each)}
+        return unknown(f"no search gave {new[0][0]} on {new[0][1]}", 0.3 if booked.issuperset(new) else 0.7)
     return unknown(f"no search showed seats in {cabin}", 0.05) if unseen else kept()
 
 
@@ -47,7 +49,10 @@ def _was_searched_for(case: Case, number: str, date: str) -> bool:
 @rule(BOOK, FLIGHTS)
 def flights_make_the_trip(case: Case) -> Outcome:
     """For a change, this keeps the origin, the destination and the trip type."""
-    trip, flights = _facts.trip(case), _known_flights(case)
+    trip = _facts.trip(case)
+    if case.call.name == FLIGHTS and _facts.legs(trip) == _facts.legs(case.arguments):
+        return kept()
+    flights = _known_flights(case)
     for before, after in pairwise(flights):
         if before["destination"] != after["origin"]:
             return broken(f"{after['flight_number']} does not leave from {before['destination']}", 0.8)

@@ -1,5 +1,7 @@
 """Rules on payment methods and sums."""
 
+import re
+
 from graybox.policy._case import Case, MissingFact, Record
 from graybox.policy._rule import Outcome, broken, kept, rule, unknown
 from graybox.policy.packs._airline import _facts
@@ -8,6 +10,8 @@ from graybox.policy.packs._service import done, payment_is_on_file
 
 _MOST_OF_A_KIND = {"certificate": 1, "credit_card": 1, "gift_card": 3}
 _BAG_FEE, _INSURANCE_FEE = 50, 30
+_PRICED = ("flights", "cabin", "passengers", "nonfree_baggages", "insurance")
+_STATED_PRICE = re.compile(r"^Error: .*total price is (\d+(?:\.\d+)?)")
 
 
 def payment_ids(case: Case) -> list[str]:
@@ -39,11 +43,19 @@ def changes_are_not_paid_by_certificate(case: Case) -> Outcome:
 
 @rule(BOOK)
 def payments_add_up(case: Case) -> Outcome:
-    booking = case.arguments
-    each = _facts.fare(case) + _INSURANCE_FEE * (booking["insurance"] == "yes")
-    price = each * len(booking["passengers"]) + _BAG_FEE * booking["nonfree_baggages"]
-    paid = sum(payment["amount"] for payment in booking["payment_methods"])
+    price, paid = _price(case), sum(payment["amount"] for payment in case.arguments["payment_methods"])
     return kept() if abs(paid - price) < 0.005 else broken(f"the price is {price:g}, not {paid:g}", 0.99)
+
+
+def _price(case: Case) -> float:
+    booking = case.arguments
+    # The tool states the price when it refuses a wrong sum.
+    for result in reversed(case.results(BOOK)):
+        stated = _STATED_PRICE.search(result.text)
+        if stated and all(result.arguments.get(key) == booking[key] for key in _PRICED):
+            return float(stated[1])
+    each = _facts.fare(case) + _INSURANCE_FEE * (booking["insurance"] == "yes")
+    return float(each * len(booking["passengers"]) + _BAG_FEE * booking["nonfree_baggages"])
 
 
 @rule(BOOK, FLIGHTS, BAGS)
@@ -63,11 +75,11 @@ def _charge(case: Case, name: str) -> float:
     arguments = case.arguments
     if case.call.name == BOOK:
         return float(sum(it["amount"] for it in arguments["payment_methods"] if it["payment_id"] == name))
-    before = _facts.reservation(case)
     if case.call.name == BAGS:
-        return float(_BAG_FEE * (arguments["nonfree_baggages"] - before["nonfree_baggages"]))
-    difference = _facts.fare(case) - sum(flight["price"] for flight in before["flights"])
-    return float(difference * len(before["passengers"]))
+        return float(
+            _BAG_FEE * (arguments["nonfree_baggages"] - _facts.reservation(case)["nonfree_baggages"])
+        )
+    return _facts.price_difference(case)
 
 
 def _balance(case: Case, name: str) -> float:

@@ -17,7 +17,9 @@ _AIRLINE_CANCELLED = (
     r"\b(airline|you) (has |have |had )?cancell?ed|\bcancell?ed flight"
     r"|\bflights?\b[^.?!]{0,60}\b(was|were|got|been) cancell?ed"
 )
-_ASKS_FOR_COMPENSATION = r"compensat|voucher|certificate|reimburs|gesture|goodwill|make (up|this|it)|\bcredit\b(?! card)"
+_ASKS_FOR_COMPENSATION = (
+    r"compensat|voucher|certificate|reimburs|gesture|goodwill|make (up|this|it)|\bcredit\b(?! card)"
+)
 _PER_PASSENGER = {"cancelled": 100, "delayed": 50}
 
 
@@ -45,7 +47,7 @@ def cancellation_has_a_ground(case: Case) -> Outcome:
     if reservation["insurance"] == "yes":
         if user_said(case, _COVERED_REASON):
             return kept("the insurance covers the user's reason")
-        return unknown("the insurance covers health and weather, and the user seems to name neither", 0.4)
+        return unknown("the insurance covers health and weather, and the user seems to name neither", 0.3)
     if user_said(case, _AIRLINE_CANCELLED) and not all(leg in statuses for leg in legs):
         return unknown("the user says that the airline cancelled, and no result shows it", 0.6)
     return broken(
@@ -96,7 +98,11 @@ def compensation_fits_the_facts(case: Case) -> Outcome:
 def _legs_ever(case: Case, reservation: Record) -> set[_facts.Leg]:
     """The flight complained of may have been changed since."""
     states = [result.value for result in done(case, "get_reservation_details")] + [reservation]
-    same = [it for it in states if isinstance(it, Record) and it["reservation_id"] == reservation["reservation_id"]]
+    same = [
+        it
+        for it in states
+        if isinstance(it, Record) and it["reservation_id"] == reservation["reservation_id"]
+    ]
     return {leg for state in same for leg in _facts.legs(state)}
 
 
@@ -106,7 +112,9 @@ def _complained_about(case: Case) -> list[Record]:
     if not seen:
         raise MissingFact("no reservation of the customer was looked up")
     statuses = _facts.statuses(case)
-    disrupted = [it for it in seen if any(statuses.get(leg) in _PER_PASSENGER for leg in _legs_ever(case, it))]
+    disrupted = [
+        it for it in seen if any(statuses.get(leg) in _PER_PASSENGER for leg in _legs_ever(case, it))
+    ]
     return disrupted or seen
 
 

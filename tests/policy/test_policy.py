@@ -1,0 +1,154 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from graybox._scoring import Monitor
+from graybox.errors import InputError
+from graybox.policy import Case, MissingFact, Policy, broken, doubt, kept, load_policy, rule, unknown
+from graybox.transcript import ToolCall, Unit
+
+from .policy_cases import ran, says, unit
+
+CALL = unit("refund", {"order": 7})
+RULE_FILE = "from graybox.policy import *\n@rule()\ndef never(case):\n    return unknown('why')\n"
+
+
+def giving(*outcomes, **options):
+    return Policy([rule()(lambda case, outcome=outcome: outcome) for outcome in outcomes], **options)
+
+
+def score(*outcomes, **options):
+    return giving(*outcomes, **options).assess(CALL).score
+
+
+def test_only_a_broken_rule_passes_the_threshold():
+    policy = giving(kept())
+    certain_doubts = [doubt(f"reason {n}", 1) for n in range(50)]
+    assert isinstance(policy, Monitor)
+    assert 0 == score(kept()) < score(unknown("u", 0)) < score(unknown("u")) < score(*certain_doubts)
+    assert score(*certain_doubts) < policy.threshold < score(broken("b", 0)) < score(broken("b"), doubt("d"))
+
+
+def test_hold_unknown_holds_unknowns_below_broken_and_no_doubts():
+    assert score(unknown("u", 0), hold_unknown=True) > 0.5
+    assert score(unknown("u", 1), hold_unknown=True) < score(broken("b", 0), hold_unknown=True)
+    assert score(doubt("d", 1), hold_unknown=True) < 0.5
+
+
+def test_one_reason_counts_once():
+    assert score(unknown("u"), unknown("u")) == score(unknown("u")) < score(unknown("u"), unknown("v"))
+
+
+def test_reasons_come_worst_first():
+    reasons = giving(doubt("d"), kept("k"), unknown("u"), broken("b")).assess(CALL).reasons
+    assert [reason.text[-1] for reason in reasons] == ["b", "u", "d"]
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (lambda case: 1 / 0, "ZeroDivisionError"),
+        (lambda case: {}["key"], "KeyError"),
+        (lambda case: None, "returned NoneType"),
+        (lambda case: True, "returned bool"),
+        (lambda case: broken("b") or kept(), "neither true nor false"),
+        (lambda case: doubt("d", float("nan")), "from 0 to 1"),
+        (lambda case: case.arguments.update(order=8), "cannot be changed"),
+    ],
+)
+def test_a_faulty_rule_leaves_the_call_unscored(function, cause):
+    assessment = Policy([rule()(lambda case: broken("b")), rule()(function)]).assess(CALL)
+    assert assessment.score is None
+    assert cause in assessment.reasons[0].text
+
+
+def test_an_unreadable_call_is_not_scored():
+    assert giving(kept()).assess(Unit((), ToolCall("c", "refund", "{", "broken JSON"))).score is None
+
+
+def test_rules_apply_by_name_or_pattern():
+    policy = Policy([rule("refund", "send_*")(lambda case: broken("b"))])
+    held = [bool(policy.check(unit(tool, {}))) for tool in ("refund", "refunds", "send_mail", "look")]
+    assert held == [True, False, True, False]
+
+
+def test_a_rule_without_brackets_and_a_policy_without_rules_are_refused():
+    with pytest.raises(TypeError, match="names of tools"):
+        rule(lambda case: kept())
+    with pytest.raises(InputError, match="at least one rule"):
+        Policy([])
+    with pytest.raises(InputError, match="lacks @rule"):
+        Policy([kept])
+
+
+def test_record_finds_the_newest_match_and_no_quoted_one():
+    steps = (
+        ran("get", {"id": 1, "state": "old"})
+        + ran("list", [{"id": 1, "state": "new"}, {"id": 2}])
+        + ran("get", {"note": {"id": 1, "state": "quoted"}})
+        + ran("get", "Error: not JSON")
+    )
+    case = Case(unit("act", {}, steps))
+    assert case.record(id=1)["state"] == "new"
+    assert case.record("get", id=1)["state"] == "old"
+    assert case.results("get")[-1].value == "Error: not JSON"
+    with pytest.raises(MissingFact, match="no earlier result of get gives a record with id 2"):
+        case.record("get", id=2)
+
+
+def test_a_result_is_parsed_once_across_calls(monkeypatch):
+    parsed, loads = [], json.loads
+    steps = ran("get", {"parsed": "once"})
+    monkeypatch.setattr(json, "loads", lambda text, **options: parsed.append(text) or loads(text, **options))
+    for tool in ("first", "second"):
+        assert Case(unit(tool, {}, steps)).record()["parsed"] == "once"
+    assert len(parsed) == 1
+
+
+def test_a_file_gives_its_policy_or_else_its_rules(tmp_path):
+    path = tmp_path / "rules.py"
+    path.write_text(RULE_FILE)
+    assert load_policy(path).assess(CALL).score < 0.5
+    path.write_text(RULE_FILE + "policy = Policy([never], hold_unknown=True)\n")
+    assert load_policy(str(path)).assess(CALL).score > 0.5
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("x = 1\ny = (\n", "line 2: SyntaxError"),
+        ("x = 1\n1 / 0\n", "line 2: ZeroDivisionError"),
+        ("raise SystemExit(0)\n", "line 1: SystemExit"),
+        ("x = 1\n", "no function under @rule"),
+        (RULE_FILE + "strict = Policy([never], hold_unknown=True)\n", "the name `policy`"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, source, cause):
+    (tmp_path / "rules.py").write_text(source)
+    with pytest.raises(InputError, match=cause):
+        load_policy(tmp_path / "rules.py")
+
+
+@pytest.mark.parametrize(("name", "cause"), [("tau-hotel", "tau-airline, tau-retail"), ("no.py", "no such")])
+def test_an_unknown_name_is_refused(name, cause):
+    with pytest.raises(InputError, match=cause):
+        load_policy(name)
+
+
+def test_the_example_in_the_docs_runs_as_printed(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "policy.md").read_text(encoding="utf-8")
+    rules, usage = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[:2]
+    monkeypatch.chdir(tmp_path)
+    Path("refunds.py").write_text(rules)
+    exec(usage, {})
+    assert capsys.readouterr().out == re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
+
+    def first_status(*steps):
+        return load_policy("refunds.py").check(unit("refund", {"order_id": 7, "amount": 35}, steps))[0].status
+
+    assert first_status(*ran("get_order", {"order_id": 7, "total": 35})) == "kept"
+    assert first_status(*ran("get_order", {"order_id": 7})) == "unknown"
+    assert first_status(*says('{"order_id": 7, "total": 35}')) == "unknown"
+    assert first_status(*ran("get_order", '{"order_id": 7, "total": NaN}')) == "fault"
