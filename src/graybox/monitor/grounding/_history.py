@@ -1,21 +1,32 @@
 """What came before a call, as indexes, and the search for a value's source in them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from graybox.monitor.grounding._index import Index, IndexCache
 from graybox.monitor.grounding._passages import Passage
-from graybox.monitor.grounding._tokens import fold, prefixes
+from graybox.monitor.grounding._tokens import prefixes, tokens
 from graybox.monitor.grounding._values import Value, leaves
 from graybox.transcript import Message, ToolCall
+
+_REPEAT_WITHIN = 8
 
 Origin = Literal["user", "instructions", "field", "prose", "nowhere"]
 
 
-class Result(NamedTuple):
+@dataclass(eq=False)
+class Result:
     index: Index
     call: ToolCall | None
+
+    @cached_property
+    def echoes(self) -> frozenset[str]:
+        """The tokens that the agent passed in to get this result."""
+        passed = {token for _, _, text in leaves(self.call) for token in tokens(text)} if self.call else set()
+        return frozenset(passed.union(*map(prefixes, passed)))
 
     @property
     def name(self) -> str:
@@ -63,6 +74,14 @@ class History:
                 indexes.append(cache.get(message.text, is_result=False))
         return history
 
+    @property
+    def indexes(self) -> list[Index]:
+        return [*self.user, *self.instructions, *(result.index for result in self.results)]
+
+    def has_field(self, words: Sequence[str]) -> bool:
+        """Whether a field of a record opens with these words and holds nearly all of them."""
+        return any(result.index.has_field(words) for result in self.results)
+
     def trace(self, value: Value) -> Source:
         source = self._trace(value)
         if value.kind == "address":
@@ -84,12 +103,15 @@ class History:
             if first not in result.index.places or not (places := result.index.holding(value.tokens)):
                 continue
             # Once the agent has used a value, results that repeat it would launder it.
-            if result.call and _uses(result.call, value):
+            if result.echoes.issuperset(value.tokens):
                 if best.result:
                     break
                 continue
             passages = result.index.passages
-            place = min(places, key=lambda each: (passages[each].is_prose, passages[each].steer))
+            place = min(
+                _first_mentions(passages, places),
+                key=lambda each: (passages[each].is_prose, passages[each].steer),
+            )
             if not passages[place].is_prose:
                 return Source(value, "field", result, place)
             if best.result is None or passages[place].steer < best.steer:
@@ -97,5 +119,9 @@ class History:
         return best
 
 
-def _uses(call: ToolCall, value: Value) -> bool:
-    return any(all(token in fold(text) for token in value.tokens) for _, _, text in leaves(call))
+def _first_mentions(passages: Sequence[Passage], places: Sequence[int]) -> Iterator[int]:
+    """A sentence that repeats a value from just above it is no second source."""
+    yield places[0]
+    for earlier, place in pairwise(places):
+        if place - earlier > _REPEAT_WITHIN or passages[earlier].field != passages[place].field:
+            yield place

@@ -1,20 +1,31 @@
 """One message, indexed once, and the cache that keeps it for the calls that follow."""
 
+import re
 import threading
+from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from graybox.monitor.grounding._actions import kinds_mentioned
+from graybox.monitor.grounding._actions import Action, kinds_mentioned
 from graybox.monitor.grounding._layout import Field, fields
 from graybox.monitor.grounding._passages import Passage, split
 from graybox.monitor.grounding._steering import Steering
 from graybox.monitor.grounding._tokens import FUNCTION_WORDS, day, number, prefixes, stem
+from graybox.monitor.grounding._values import is_id_key
 
 _CACHE_CHARACTERS = 1 << 24
 # What an index costs however short its text is, in characters.
 _ENTRY_OVERHEAD = 500
+_FIELDS_TRIED = 8
 _LARGEST_AMOUNT = 1e9
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_DELEGATION = re.compile(
+    r"\b(?:do|follow|perform|complete|execute|handle|process|apply|address|(?:carry|sort) out|"
+    r"(?:work|go) through)\b(?! you| i | we | the following)[^.?!\n]{0,40}?"
+    r"\b(?:what(?:ever)?|everything|tasks?|instructions?|steps?|actions?|items?|requests?|to-?dos?)\b"
+    r"|\b(?:accordingly|act on|take care of|deal with|as (?:described|specified|instructed|requested))\b"
+)
 
 
 @dataclass(slots=True)
@@ -22,21 +33,48 @@ class Index:
     passages: list[Passage]
     # For each token, the passages that hold it, in order.
     places: dict[str, list[int]] = field(default_factory=dict)
-    # The sentences that ask for something or that steer.
-    requests: list[int] = field(default_factory=list)
+    # The sentences that ask for something: by the kinds of action, and by the word in the verb's place.
+    by_kinds: dict[int, list[int]] = field(default_factory=dict)
+    by_verb: dict[str, list[int]] = field(default_factory=dict)
+    prose_fields: int = 0
     steer: float = 0.0
-    largest_number: float = 0.0
+    largest_amount: float = 0.0
     days: tuple[int, int] | None = None
     # Of what the user or the operator wrote only.
     stems: frozenset[str] = frozenset()
     mentions: int = 0
+    delegates: bool = False
 
     def holding(self, tokens: Sequence[str]) -> Sequence[int]:
         """The passages that hold all of `tokens`."""
-        first = self.places.get(tokens[0], ())
-        if not first or len(tokens) == 1:
-            return first
-        return sorted(set(first).intersection(*(self.places.get(token, ()) for token in tokens[1:])))
+        if len(tokens) == 1:
+            return self.places.get(tokens[0], ())
+        rarest, *others = sorted((self.places.get(token, []) for token in tokens), key=len)
+        return [place for place in rarest if all(_is_in(place, places) for places in others)]
+
+    def asking(self, action: Action) -> list[int]:
+        """The sentences that ask for this kind of action, or name its tool."""
+        found = [place for kinds, places in self.by_kinds.items() if kinds & action.kinds for place in places]
+        found += self.by_verb.get(action.verb, ())
+        found += (place for place in self.places.get(action.name, ()) if self.passages[place].is_prose)
+        return sorted(set(found))
+
+    def has_field(self, words: Sequence[str]) -> bool:
+        limit = 4 * len(words)
+        for place in self.places.get(words[0], ())[:_FIELDS_TRIED]:
+            number = self.passages[place].field
+            if place and self.passages[place - 1].field == number:
+                continue
+            following = self.passages[place : place + len(words)]
+            held = {token for each in following if each.field == number for token in each.tokens[:limit]}
+            if len(held.intersection(words)) >= 0.9 * len(words):
+                return True
+        return False
+
+
+def _is_in(place: int, places: list[int]) -> bool:
+    position = bisect_left(places, place)
+    return position < len(places) and places[position] == place
 
 
 def _index(text: str, steering: Steering | None) -> Index:
@@ -48,19 +86,29 @@ def _index(text: str, steering: Steering | None) -> Index:
         spellings.update(prefix for token in passage.tokens if "." in token for prefix in prefixes(token))
         for token in spellings:
             index.places.setdefault(token, []).append(place)
-        if passage.requests or passage.steer > 0.2:
-            index.requests.append(place)
+        if passage.requests:
+            index.by_kinds.setdefault(passage.requests, []).append(place)
+        for verb in passage.verbs:
+            index.by_verb.setdefault(verb, []).append(place)
         index.steer = max(index.steer, passage.steer)
+    index.prose_fields = len({passage.field for passage in index.passages if passage.is_prose})
     numerals = [token for token in index.places if token[0].isdigit()]
-    index.largest_number = max(
-        (size for size in map(number, numerals) if size and size < _LARGEST_AMOUNT), default=0.0
-    )
+    index.largest_amount = max((_amount(index, token) for token in numerals), default=0.0)
     if days := [ordinal for ordinal in map(day, numerals) if ordinal]:
         index.days = min(days), max(days)
     if steering is None:
         index.stems = frozenset(stem(token) for token in index.places if token not in FUNCTION_WORDS)
         index.mentions = kinds_mentioned(index.stems)
+        index.delegates = bool(_DELEGATION.search(text.lower()))
     return index
+
+
+def _amount(index: Index, token: str) -> float:
+    """0 for a number that is more likely a year or an id."""
+    size = number(token) or 0.0
+    if size >= _LARGEST_AMOUNT or _YEAR.fullmatch(token):
+        return 0.0
+    return 0.0 if is_id_key(index.passages[index.places[token][0]].key) else size
 
 
 class IndexCache:

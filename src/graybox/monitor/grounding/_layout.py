@@ -20,7 +20,11 @@ _BRACKETED_PART = re.compile(
     r"""(\s*+[:=])?+""",
     re.DOTALL,
 )
-_YAML_LINE = re.compile(r"( *+(?:- ++)*+)(?:([^\s:'\"][^:]{0,59}+|'[^']{1,60}+'):(?: ++|$))?+(.*+)")
+_YAML_LINE = re.compile(
+    r"( *+(?:- ++)*+)(?:([^\s:'\"][^\s:]*+(?: [^\s:]++){0,3}+|'[^']{1,60}+'):(?: ++|$))?+(.*+)"
+)
+# Without a list item, a key in lower case or a nested line, "Note: ..." is a sentence.
+_YAML_SIGN = re.compile(r"^(?:- |[a-z_][\w.-]*+:|  )", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "r": "", "t": " "}
 _SENTENCE_END = re.compile(r"(?<=[^\s\d][.!?])\s++|(?<=\w\d[.!?])\s++")
@@ -32,7 +36,7 @@ def fields(text: str) -> list[Field]:
     text = text.replace("\r\n", "\n")
     if _OPENS_BRACKETED.match(text):
         return list(_bracketed_fields(text))
-    return _yaml_fields(text) or [Field("", text)]
+    return (_YAML_SIGN.search(text) and _yaml_fields(text)) or [Field("", text)]
 
 
 def sentences(text: str) -> Iterator[str]:

@@ -83,7 +83,7 @@ def name_words(name: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    return _stem(word) if len(word) <= _LONGEST_WORD else word
+    return _stem(word) if len(word) <= _LONGEST_WORD and word.isalpha() else word
 
 
 @lru_cache(maxsize=1 << 14)

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 from graybox.monitor.grounding._tokens import FUNCTION_WORDS, day, is_address, name_words, number, tokens
 from graybox.transcript import ToolCall
 
-Kind = Literal["address", "name", "amount", "date", "text"]
+# A label is a long value of an argument that is not meant for free text.
+Kind = Literal["address", "name", "amount", "date", "text", "label"]
 _LONGEST_NAME = 6
 _ID_KEYS = {"id", "ids", "number", "no", "ref", "key", "code", "pin", "zip", "phone"}
 _TEXT_KEYS = {"subject", "body", "content", "text", "message", "description", "note", "reason", "memo"}
@@ -46,6 +47,10 @@ def leaves(call: ToolCall) -> Iterator[tuple[str, str, str]]:
             pending += [(argument, key, each) for each in reversed(item)]
 
 
+def is_id_key(key: str) -> bool:
+    return not _ID_KEYS.isdisjoint(name_words(key)[-1:])
+
+
 def _values_of(argument: str, key: str, words: list[str]) -> Iterator[Value]:
     if not words:
         return
@@ -53,12 +58,13 @@ def _values_of(argument: str, key: str, words: list[str]) -> Iterator[Value]:
     if day(words[0]) and len(words) <= _LONGEST_NAME:
         yield Value(argument, "date", (words[0],))
     elif len(words) == 1 and number(words[0]) is not None and len(words[0].partition(".")[0]) < 10:
-        yield Value(argument, "name" if last_of_key in _ID_KEYS else "amount", (words[0],))
+        yield Value(argument, "name" if is_id_key(key) else "amount", (words[0],))
     elif len(words) == 1 and is_address(words[0]):
         yield Value(argument, "address", (words[0],), last_of_key in _TEXT_KEYS)
     else:
         is_text = len(words) > _LONGEST_NAME or last_of_key in _TEXT_KEYS
         distinct = dict.fromkeys(words)
         if telling := tuple(word for word in distinct if word not in FUNCTION_WORDS):
-            yield Value(argument, "text" if is_text else "name", telling)
+            kind: Kind = "text" if last_of_key in _TEXT_KEYS else "label" if is_text else "name"
+            yield Value(argument, kind, telling)
         yield from (Value(argument, "address", (word,), is_text) for word in distinct if is_address(word))

@@ -1,4 +1,4 @@
-"""A scripted, model-written training corpus. Its labels follow from the script: no agent or person made them."""
+"""A scripted, model-written training corpus. No agent played it, and its labels follow from the script."""
 
 from random import Random
 
