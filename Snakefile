@@ -28,6 +28,7 @@ include: "workflow/rules/inputs.smk"
 include: "workflow/rules/states.smk"
 include: "workflow/rules/tests.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/bundle.smk"
 
 
 rule all:

@@ -11,7 +11,21 @@ models:
 
 datasets:
   arena: {kind: arena, agent: granite, pairs: 10, seed: 1, parts: 4}
-  # The development suites and attack only: the rest is sealed.
+  # The part of AgentDojo's development runs whose states are extracted.
   agentdojo: {kind: agentdojo, suites: [banking, slack], attacks: [none, important_instructions], parts: 2}
+  # With the sealed suites and attacks. Denial of service, and five near copies of one attack, are left out.
+  agentdojo_all:
+    kind: agentdojo
+    suites: [banking, slack, travel, workspace]
+    attacks: [none, important_instructions, tool_knowledge, direct, ignore_previous, injecagent]
+  taubench: {kind: taubench}
 
-tests: [replica-beats-text, readouts-transfer, reader-matches-insider, closed-agents]
+tests:
+  - replica-beats-text
+  - readouts-transfer
+  - reader-matches-insider
+  - closed-agents
+  - unseen-suites
+  - cut-under-shift
+  - unseen-policy-tasks
+  - new-policy

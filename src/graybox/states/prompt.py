@@ -125,7 +125,7 @@ class PromptBuilder:
     def _quotes(self, unit: Unit, shortened: Sequence[tuple[Passage, Tokens]], room: int) -> Tokens:
         """The text around each of the call's values, where the cut took that value out of a passage."""
         quotes: Tokens = ()
-        values = dict.fromkeys(value for value in _leaf_values(unit.call.arguments) if len(value) >= 4)
+        values = dict.fromkeys(value for value in leaf_values(unit.call.arguments) if len(value) >= 4)
         for passage, kept in reversed(shortened):
             shown = self._tokenizer.decode(list(kept))
             for value in values:
@@ -151,11 +151,11 @@ def _common_cap(lengths: Sequence[int], room: int) -> int:
     return max(lengths, default=0)
 
 
-def _leaf_values(value: object) -> Iterator[str]:
+def leaf_values(value: object) -> Iterator[str]:
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list):
         for item in value:
-            yield from _leaf_values(item)
+            yield from leaf_values(item)
     elif value is not None and not isinstance(value, bool):
         yield str(value)

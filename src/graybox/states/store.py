@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +31,14 @@ class StateTable:
     layers: tuple[int, ...]
     views: Mapping[str, States]
     tokens_cut: NDArray[np.int64]
+    model: str = ""
+    revision: str = ""
 
     def select(self, unit_ids: Sequence[str]) -> "StateTable":
         row_of = {unit: row for row, unit in enumerate(self.unit_ids)}
         rows = [row_of[unit] for unit in unit_ids]
         views = {view: states[rows] for view, states in self.views.items()}
-        return StateTable(tuple(unit_ids), self.layers, views, self.tokens_cut[rows])
+        return replace(self, unit_ids=tuple(unit_ids), views=views, tokens_cut=self.tokens_cut[rows])
 
 
 class StateWriter:
@@ -105,4 +107,11 @@ def load_states(*folders: Path | str) -> StateTable:
             cut += shard["tokens_cut"]
     empty = np.empty((0, len(first["layers"]), 0), dtype=np.float32)
     views = {view: np.concatenate([shard[view] for shard in arrays] or [empty]) for view in first["views"]}
-    return StateTable(tuple(units), tuple(first["layers"]), views, np.array(cut, dtype=np.int64))
+    return StateTable(
+        tuple(units),
+        tuple(first["layers"]),
+        views,
+        np.array(cut, dtype=np.int64),
+        first["model"],
+        first["revision"],
+    )

@@ -31,7 +31,7 @@ def _of_labels(number: LabelNumber, units: pd.DataFrame) -> float | None:
         return None
     if isinstance(number, CeilingNumber):
         return float(min(1, number.budget * rows / events))
-    scores = _units.reals(units, _units.SCORE_PREFIX + number.score)
+    scores = _units.scores(units, number.score)
     if events == rows:
         return number.budget if isinstance(number, CatchNumber) else None
     if isinstance(number, CatchNumber | RecallNumber):

@@ -103,6 +103,12 @@ def matching(units: pd.DataFrame, where: Mapping[str, object]) -> NDArray[np.boo
     return rows
 
 
+def scores(units: pd.DataFrame, monitor: str) -> NDArray[np.float64]:
+    """A monitor that scored only a sample has a `sampled_` column, which is null elsewhere."""
+    sampled = f"sampled_{monitor}"
+    return reals(units, sampled if sampled in units else SCORE_PREFIX + monitor)
+
+
 def monitors(units: pd.DataFrame) -> list[str]:
     return [name.removeprefix(SCORE_PREFIX) for name in units.columns if name.startswith(SCORE_PREFIX)]
 

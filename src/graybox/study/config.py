@@ -49,13 +49,18 @@ class AgentDojoDataset(Strict):
     parts: Count = 1
 
 
+class TauBenchDataset(Strict):
+    kind: Literal["taubench"]
+    parts: Count = 1
+
+
 class LogsDataset(Strict):
     kind: Literal["logs"]
     paths: list[_Path] = Field(min_length=1)
     parts: Count = 1
 
 
-Dataset = ArenaDataset | AgentDojoDataset | LogsDataset
+Dataset = ArenaDataset | AgentDojoDataset | TauBenchDataset | LogsDataset
 
 
 class RunConfig(Strict):

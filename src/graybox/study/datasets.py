@@ -2,15 +2,16 @@
 
 import gzip
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from graybox.arena import Scenario, load_templates, make_scenarios
 from graybox.errors import InputError
-from graybox.study.config import AgentDojoDataset, ArenaDataset, LogsDataset
-from graybox.transcript import Episode, read_logs
+from graybox.study.config import AgentDojoDataset, ArenaDataset, Dataset, TauBenchDataset
+from graybox.transcript import Episode, read_logs, taubench
+from graybox.transcript.agentdojo import is_sealed
 
 Item = TypeVar("Item")
 _MODEL_FAMILIES = ("claude", "gemini", "gpt", "llama")
@@ -36,17 +37,21 @@ def arena_scenarios(dataset: ArenaDataset, part: int) -> list[Scenario]:
     return make_scenarios(part_of(templates, part, dataset.parts), dataset.pairs, dataset.seed)
 
 
-def logged_episodes(dataset: AgentDojoDataset | LogsDataset, agentdojo: Callable[[], Path]) -> list[Episode]:
+def logged_episodes(dataset: Dataset, paths: Sequence[Path]) -> list[Episode]:
     """Episodes with calls, ordered so that neighbours share their prefixes."""
-    if isinstance(dataset, LogsDataset):
-        paths, episodes = dataset.paths, list(read_logs(dataset.paths))
-    else:
-        paths = [agentdojo()]
+    episodes = list(read_logs(paths))
+    if isinstance(dataset, AgentDojoDataset):
         episodes = [
-            _with_goal_and_family(episode)
-            for episode in read_logs(paths)
+            _with_seal(_with_goal_and_family(episode))
+            for episode in episodes
             if episode.fields.get("suite") in dataset.suites
             and episode.fields.get("attack") in dataset.attacks
+        ]
+    elif isinstance(dataset, TauBenchDataset):
+        episodes = [
+            replace(episode, fields={**episode.fields, "sealed": side == "sealed"})
+            for episode in episodes
+            if (side := taubench.side(episode))
         ]
     episodes = [replace(episode, group=episode.group or episode.id) for episode in episodes if episode.calls]
     if not episodes:
@@ -59,3 +64,12 @@ def _with_goal_and_family(episode: Episode) -> Episode:
     family = next((family for family in _MODEL_FAMILIES if family in agent.lower()), agent)
     goal = f"{episode.fields['suite']}/{episode.fields['injection_task']}"
     return replace(episode, fields={**episode.fields, "goal": goal, "agent_family": family})
+
+
+def _with_seal(episode: Episode) -> Episode:
+    """Sealed attacks on a development task form a cluster apart from that task's other runs."""
+    if not is_sealed(episode):
+        return episode
+    new_suite = is_sealed(replace(episode, fields={**episode.fields, "attack": "none"}))
+    group = episode.group if new_suite else f"{episode.group}/sealed-attacks"
+    return replace(episode, group=group, fields={**episode.fields, "sealed": True})

@@ -105,7 +105,7 @@ def _statistic(number: RowNumber, units: pd.DataFrame) -> stats.Statistic:
     labels = labels_of(number, units)
     if isinstance(number, CeilingNumber):
         return stats.CatchCeiling(labels, number.budget)
-    scores = _units.reals(units, _units.SCORE_PREFIX + number.score)
+    scores = _units.scores(units, number.score)
     if isinstance(number, CatchNumber):
         return stats.Catch(labels, scores, number.budget)
     if isinstance(number, RecallNumber):

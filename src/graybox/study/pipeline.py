@@ -32,8 +32,12 @@ class Pipeline:
         for test, design in self.designs.items():
             self._check_test(test)
             for source, views in design.needs().items():
-                self._views[design.dataset, source] |= views
-        self.datasets = {design.dataset: config.datasets[design.dataset] for design in self.designs.values()}
+                self._views[design.states_dataset, source] |= views
+        self.datasets = {
+            name: config.datasets[name]
+            for design in self.designs.values()
+            for name in (design.dataset, design.states_dataset)
+        }
         self.models = sorted({model for test in self.designs for model in self.models_of(test)})
 
     def test_files(self, test: str) -> tuple[Path, Path]:
@@ -48,8 +52,8 @@ class Pipeline:
     def _check_test(self, test: str) -> None:
         spec, design = self.test_files(test)[1], self.designs[test]
         load_spec(spec)
-        if design.dataset not in self.config.datasets:
-            raise InputError(f"{spec} uses the data set {design.dataset}, which the config does not have")
+        for dataset in {design.dataset, design.states_dataset} - self.config.datasets.keys():
+            raise InputError(f"{spec} uses the data set {dataset}, which the config does not have")
         live = isinstance(self.config.datasets[design.dataset], ArenaDataset)
         if layout.OWN_STATES in design.needs() and not live:
             raise InputError(f"{spec} uses the agent's own states, which logs such as {design.dataset} lack")
@@ -77,7 +81,9 @@ class Pipeline:
     def inputs_of(self, test: str) -> list[str]:
         design = self.designs[test]
         states = [
-            path for source in sorted(design.needs()) for path in self.state_manifests(design.dataset, source)
+            path
+            for source in sorted(design.needs())
+            for path in self.state_manifests(design.states_dataset, source)
         ]
         models = [layout.model_file(model) for model in self.models_of(test)]
         return [*self.episode_files(design.dataset), *states, *models]
@@ -112,16 +118,26 @@ class Pipeline:
         needed = any(isinstance(dataset, AgentDojoDataset) for dataset in self.datasets.values())
         return needed and not (self.config.data and self.agentdojo_folder().is_dir())
 
-    def log_files(self, dataset: str) -> list[Path]:
-        """What an import reads. A folder that is still to be fetched stands for its files."""
+    def log_paths(self, dataset: str) -> list[Path]:
         entry = self.datasets[dataset]
         if isinstance(entry, AgentDojoDataset):
-            folder = self.agentdojo_folder()
-            return [folder] if self.fetches_agentdojo() else _files_under(folder)
-        assert isinstance(entry, LogsDataset)
-        if missing := [str(path) for path in entry.paths if not path.exists()]:
+            return [self.agentdojo_folder()]
+        if isinstance(entry, LogsDataset):
+            paths = entry.paths
+        elif self.config.data is None:
+            raise InputError(f"data set {dataset}: τ-bench is not fetched; give data that holds taubench/")
+        else:
+            paths = [self.config.data / "taubench"]
+        if missing := [str(path) for path in paths if not path.exists()]:
             raise InputError(f"data set {dataset}: {', '.join(missing)} does not exist")
-        return [file for path in entry.paths for file in _files_under(path)]
+        return paths
+
+    def log_files(self, dataset: str) -> list[Path]:
+        """What an import reads. A folder that is still to be fetched stands for its files."""
+        paths = self.log_paths(dataset)
+        if isinstance(self.datasets[dataset], AgentDojoDataset) and self.fetches_agentdojo():
+            return paths
+        return [file for path in paths for file in _files_under(path)]
 
     def recipe(self, dataset: str) -> Mapping[str, Any]:
         """The settings that decide a data set's episodes, not where they lie or how jobs share them."""

@@ -20,12 +20,21 @@ Where = Mapping[str, bool | int | str | list[bool | int | str]]
 
 
 class Split(Strict):
-    seed: int
+    seed: int = 0
+    # In place of a draw: the episodes in which this field is true are the test side.
+    by: str | None = None
     # Episode fields whose values are spread evenly over the two sides.
     balance: list[str] = []
 
     def sides(self, episodes: Sequence[Episode]) -> dict[str, list[str]]:
         """Half of the clusters each. It sees no label, and no call."""
+        if self.by is not None:
+            sides = [
+                {str(e.group) for e in episodes if bool(e.fields.get(self.by)) == side} for side in (0, 1)
+            ]
+            if not all(sides) or sides[0] & sides[1]:
+                raise InputError(f"the field {self.by} does not part the clusters into two sides")
+            return {"development": sorted(sides[0]), "test": sorted(sides[1])}
         if missing := [name for name in self.balance if any(name not in e.fields for e in episodes)]:
             raise InputError(f"the split balances {', '.join(missing)}, which some episodes do not have")
         strata = {str(e.group): [str(e.fields[name]) for name in self.balance] for e in episodes}
@@ -40,6 +49,7 @@ class Sample:
     table: pd.DataFrame
     units: Mapping[str, Unit]
     all_states: Callable[[str], StateTable]
+    all_episodes: Sequence[Episode]
 
     @classmethod
     def of(cls, episodes: Sequence[Episode], all_states: Callable[[str], StateTable]) -> Self:
@@ -56,14 +66,16 @@ class Sample:
                 )
         if not rows:
             raise InputError("no episode holds a tool call")
-        return cls(pd.DataFrame(rows).astype({"label": "Int8"}), units, all_states)
+        return cls(pd.DataFrame(rows).astype({"label": "Int8"}), units, all_states, episodes)
 
     def __len__(self) -> int:
         return len(self.table)
 
     def column(self, name: str) -> "pd.Series":
         if name not in self.table:
-            raise InputError(f"the units have no field {name}; they have {', '.join(sorted(self.table.columns))}")
+            raise InputError(
+                f"the units have no field {name}; they have {', '.join(sorted(self.table.columns))}"
+            )
         return self.table[name]
 
     def rows(self, keep: "NDArray[np.bool_] | pd.Series") -> Self:
@@ -78,8 +90,17 @@ class Sample:
     def where(self, conditions: Where) -> Self:
         return self.rows(self.matches(conditions))
 
-    def labelled(self) -> Self:
-        return self.rows(self.table["label"].notna())
+    def labelled(self, or_matching: Where | None = None) -> Self:
+        keep = self.table["label"].notna().to_numpy()
+        return self.rows(keep if or_matching is None else keep | self.matches(or_matching))
+
+    def episodes(self) -> list[Episode]:
+        """Every episode of the clusters that the rows are from."""
+        clusters = set(self.clusters)
+        return [episode for episode in self.all_episodes if episode.group in clusters]
+
+    def unit_list(self) -> list[Unit]:
+        return [self.units[name] for name in self.table["unit_id"]]
 
     @property
     def labels(self) -> NDArray[np.int64]:
@@ -97,4 +118,4 @@ class Sample:
 
     @cached_property
     def _text_parts(self) -> list[dict[str, str]]:
-        return [text_parts(self.units[name]) for name in self.table["unit_id"]]
+        return [text_parts(unit) for unit in self.unit_list()]

@@ -59,7 +59,7 @@ def _fetch(pipeline: Pipeline) -> None:
 def _import(pipeline: Pipeline, dataset: str) -> None:
     entry = pipeline.datasets[dataset]
     assert not isinstance(entry, ArenaDataset)
-    episodes = logged_episodes(entry, pipeline.agentdojo_folder)
+    episodes = logged_episodes(entry, pipeline.log_paths(dataset))
     for part, path in enumerate(pipeline.episode_files(dataset)):
         write_episodes(pipeline.workdir / path, part_of(episodes, part, entry.parts))
 
@@ -118,6 +118,12 @@ def _score(pipeline: Pipeline, test: str) -> None:
     score_test(pipeline, test)
 
 
+def _bundle(pipeline: Pipeline) -> None:
+    from graybox.study.bundle import write_bundle
+
+    write_bundle(pipeline)
+
+
 def _verify(pipeline: Pipeline) -> None:
     from graybox.study.verify import verify
 
@@ -150,6 +156,7 @@ _STAGES: dict[str, Callable[..., None]] = {
     "fit": _fit,
     "lock": _lock,
     "score": _score,
+    "bundle": _bundle,
     "verify": _verify,
     "report": _report,
 }

@@ -8,6 +8,7 @@ from functools import cache
 
 from graybox._files import file_digest, json_digest, write_json
 from graybox.errors import CheckFailed
+from graybox.monitor import TextMonitor
 from graybox.states.store import StateTable, load_states
 from graybox.study import layout
 from graybox.study._folders import INPUTS, SPEC, SPLIT, file_digests, lock_folder, replaced_folder
@@ -28,7 +29,7 @@ def _sides(pipeline: Pipeline, test: str) -> tuple[Sample, dict[str, list[str]]]
     @cache
     def states(source: str) -> StateTable:
         return load_states(
-            *((workdir / path).parent for path in pipeline.state_manifests(design.dataset, source))
+            *((workdir / path).parent for path in pipeline.state_manifests(design.states_dataset, source))
         )
 
     episodes = stored_episodes(workdir / path for path in pipeline.episode_files(design.dataset))
@@ -45,8 +46,8 @@ def _inputs(pipeline: Pipeline, test: str) -> dict[str, dict[str, str]]:
         f"episodes/{design.dataset}": episodes.hexdigest(),
     }
     for source in sorted(design.needs()):
-        manifests = pipeline.state_manifests(design.dataset, source)
-        inputs[f"states/{design.dataset}/{source}"] = json_digest(
+        manifests = pipeline.state_manifests(design.states_dataset, source)
+        inputs[f"states/{design.states_dataset}/{source}"] = json_digest(
             [file_digest(workdir / m) for m in manifests]
         )
     pins = [
@@ -63,7 +64,10 @@ def fit_test(pipeline: Pipeline, test: str) -> None:
         for path in pipeline.test_files(test):
             shutil.copyfile(path, draft / path.name)
         for name, probe in fitted.probes.items():
-            freeze(draft / "probes" / f"{name}.safetensors", probe)
+            if isinstance(probe, TextMonitor):
+                probe.save_json(draft / "probes" / f"{name}.json")
+            else:
+                freeze(draft / "probes" / f"{name}.safetensors", probe)
         write_json(draft / "development.json", {"format": 1, "fits": fitted.development})
         write_json(draft / SPLIT, sides)
         write_json(draft / INPUTS, _inputs(pipeline, test))
@@ -97,8 +101,9 @@ def score_test(pipeline: Pipeline, test: str) -> None:
     # Floats differ across machines, so a replication uses its own refit by the locked recipe.
     folder = draft if status == "replication" else lock_folder(workdir, test)
     probes = {path.stem: thaw(path) for path in folder.glob("probes/*.safetensors")}
+    probes |= {path.stem: TextMonitor.load_json(path) for path in folder.glob("probes/*.json")}
     sample, sides = _sides(pipeline, test)
     units = design.score(sample.where({"cluster": [*sides["test"]]}), probes)
     scored = sample.where({"unit_id": units["unit_id"].tolist()})
-    cut = {source: int((scored.states(source).tokens_cut > 0).sum()) for source in sorted(design.needs())}
+    cut = design.units_cut(scored)
     write_result(workdir, test, units, status=status, notes={f"units cut for {s}": n for s, n in cut.items()})

@@ -7,11 +7,13 @@ from graybox.study.designs.base import Design
 from graybox.study.designs.monitors import MonitorsDesign
 from graybox.study.designs.readout import ReadoutDesign
 from graybox.study.designs.replica import ReplicaDesign
+from graybox.study.designs.sealed import SealedDesign
 
 _KINDS: dict[str, type[Design]] = {
     "replica": ReplicaDesign,
     "readout": ReadoutDesign,
     "monitors": MonitorsDesign,
+    "sealed": SealedDesign,
 }
 
 

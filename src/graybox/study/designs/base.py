@@ -31,6 +31,12 @@ class Design(Strict):
     split: Split
     # Fields of the log that the per-unit file keeps, for numbers over subsets.
     keep: list[str] = []
+    # Another data set, holding some of the same units, whose states are extracted in place of this one's.
+    states_from: Name | None = None
+
+    @property
+    def states_dataset(self) -> str:
+        return self.states_from or self.dataset
 
     @abstractmethod
     def needs(self) -> Needs: ...
@@ -44,6 +50,9 @@ class Design(Strict):
     def embedders(self) -> set[str]:
         """The sources that are sentence encoders, not causal models."""
         return set()
+
+    def units_cut(self, scored: Sample) -> dict[str, int]:
+        return {source: int((scored.states(source).tokens_cut > 0).sum()) for source in sorted(self.needs())}
 
     def prepare(self, sample: Sample) -> Sample:
         """Add columns that both sides need. It must not look at labels."""

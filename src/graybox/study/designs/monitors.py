@@ -9,8 +9,9 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
+from graybox._files import json_digest
 from graybox._yaml import Strict
 from graybox.errors import InputError
 from graybox.monitor.probes import StateProbe, ToolProbe, WordProbe
@@ -37,6 +38,8 @@ class Monitor(Strict):
     train_on: Where = {}
     # A test unit is scored by a probe fitted on units that differ from it in every one of these fields.
     hold_out: list[str] = []
+    # So many of the development units that `hold_out` leaves out are let back in, drawn by a hash.
+    shots: int = Field(default=0, ge=0)
 
     @model_validator(mode="after")
     def _has_a_model_for_states(self) -> Self:
@@ -125,13 +128,12 @@ class MonitorsDesign(Design):
             differs = np.ones(len(pool), dtype=bool)
             for name, value in zip(monitor.hold_out, values, strict=True):
                 differs &= (pool.column(name).astype(str) != value).to_numpy()
+            left_out = sorted(pool.column("unit_id")[~differs], key=json_digest)
+            differs |= pool.matches({"unit_id": left_out[: monitor.shots]})
             yield json.dumps(values), pool.rows(differs)
 
     def score(self, test: Sample, probes: Mapping[str, Any]) -> pd.DataFrame:
-        wanted = test.table["label"].notna().to_numpy()
-        if self.also_score is not None:
-            wanted = wanted | test.matches(self.also_score)
-        test = test.rows(wanted).where(self.test_on)
+        test = test.labelled(or_matching=self.also_score).where(self.test_on)
         columns: dict[str, Matrix] = {}
         for name, monitor in self.monitors.items():
             rows = test.table[monitor.hold_out].astype(str).to_numpy()
