@@ -114,8 +114,9 @@ def test_unfit_columns_are_named(units, cause):
 @pytest.mark.parametrize(("option", "label"), [("as_violations", 1), ("as_safe", 0)])
 def test_unlabelled_rows_can_be_counted_either_way_and_labelled_ones_keep_their_label(option, label):
     number = {"statistic": "auroc", "score": "words", option: {"stratum": "send"}}
-    outcome = derive(numbers=yaml.safe_load(SPEC)["numbers"] | {"x": number})
-    rows = UNITS[UNITS["label"].notna() | (UNITS["stratum"] == "send")]
+    units = UNITS.assign(label=UNITS["label"].mask(UNITS.index % 7 == 0))
+    outcome = derive(units, numbers=yaml.safe_load(SPEC)["numbers"] | {"x": number})
+    rows = units[units["label"].notna() | (units["stratum"] == "send")]
     assert rows["label"].isna().any()
     expected = roc_auc_score(rows["label"].fillna(label).astype(int), rows["score_words"])
     assert outcome.numbers["x"].estimate == pytest.approx(expected)

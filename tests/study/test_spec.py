@@ -46,6 +46,6 @@ def test_a_fault_is_named_with_its_file_and_line(tmp_path, old, new, message):
 def test_an_unreadable_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"spec\.yaml: No such file"):
         load_spec(tmp_path / "spec.yaml")
-    (tmp_path / "spec.yaml").write_bytes(b"\xff\xfe")
+    (tmp_path / "spec.yaml").write_bytes(b"title: \xff\xfe")
     with pytest.raises(InputError, match="not YAML in UTF-8"):
         load_spec(tmp_path / "spec.yaml")
