@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -136,7 +136,7 @@ def measure(runs: list[Episode], ours: Side, peer: Side, folder: Path, repeats: 
     long = write_conversation(folder / "long.json", runs, 10 * CALLS)
     for side in (ours, peer):
         side.run(*side.train_command, "--help")  # Python compiles modules at their first import.
-    timings = {
+    timings: dict[str, Callable[[], float]] = {
         "train_ours": lambda: ours.training_seconds(logs),
         "train_peer": lambda: peer.training_seconds(logs),
         "train_ours_tenfold": lambda: ours.training_seconds(tenfold),
