@@ -111,3 +111,10 @@ def test_long_runs_take_linear_time(text):
     start = time.process_time()
     terms_of(text, True)
     assert time.process_time() - start < 2
+
+
+@pytest.mark.parametrize(
+    "spelling", ["Zoe\u0308 pays", "ZO\u00cb\r\nPAYS", "zo\u00eb \uff50\uff41\uff59\uff53"]
+)
+def test_other_ways_to_save_a_text_give_the_same_terms(spelling):
+    assert terms_of(spelling, True).tolist() == terms_of("zo\u00eb pays", True).tolist()

@@ -4,6 +4,7 @@ Stored monitors depend on every detail here: a change needs a new file format.
 """
 
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from functools import lru_cache
@@ -27,7 +28,7 @@ _LONGEST_CACHED = 16_000
 
 
 def terms_of(text: str, privacy: bool) -> Terms:
-    """Each word and each pair of neighbours, with repeats."""
+    """Each word and each pair of neighbours, once and in rising order."""
     return (_cached_terms if len(text) <= _LONGEST_CACHED else _terms)(text, privacy)
 
 
@@ -46,7 +47,7 @@ def open_reply_texts(messages: History) -> Iterator[str]:
 
 
 def _terms(text: str, privacy: bool) -> Terms:
-    text = text.lower()
+    text = unicodedata.normalize("NFKC", text).lower()
     if privacy and "@" in text:
         text = _EMAIL.sub(" _email_ ", text)
     if privacy and ("://" in text or "www." in text):
@@ -54,7 +55,9 @@ def _terms(text: str, privacy: bool) -> Terms:
     encoded = " ".join((_PLAIN_WORD if privacy else _ANY_WORD).findall(text)).encode().split()
     words = np.fromiter(map(zlib.crc32, encoded), np.uint32, len(encoded))
     hashes = np.concatenate((words, words[:-1] * _PAIR_MIXER + words[1:]))
-    return (hashes & np.uint32(TERM_COUNT - 1)).view(np.int32)
+    terms = np.sort(hashes & np.uint32(TERM_COUNT - 1)).view(np.int32)
+    # Several times faster than np.unique on the short texts that most passages are.
+    return np.concatenate((terms[:1], terms[1:][terms[1:] != terms[:-1]]))
 
 
 _cached_terms = lru_cache(maxsize=2048)(_terms)

@@ -1,6 +1,6 @@
 """Fitting the words part, at a cost that follows the logs' length and not the sum of their contexts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,72 +23,54 @@ _PENALTY = 0.25
 _DECIMALS = 5
 
 
-class TermRows:
-    """The terms of each row, in runs where a row also has all the terms of the rows before it."""
-
-    def __init__(self) -> None:
-        self.new_terms: list[Terms] = []
-        self.run_lengths: list[int] = []
-        self._seen = np.zeros(TERM_COUNT, dtype=bool)
-
-    def start_run(self) -> None:
-        for terms in self.new_terms[-self.run_lengths[-1] :] if self.run_lengths else ():
-            self._seen[terms] = False
-        self.run_lengths.append(0)
-
-    def add_row(self, texts: Iterable[str], privacy: bool) -> None:
-        terms = np.concatenate([np.empty(0, np.int32), *(terms_of(text, privacy) for text in texts)])
-        terms = np.sort(terms[~self._seen[terms]])
-        first = np.ones(len(terms), dtype=bool)
-        first[1:] = terms[1:] != terms[:-1]
-        self._seen[terms] = True
-        self.new_terms.append(terms[first])
-        self.run_lengths[-1] += 1
-
-
 class WordRows:
     """Gathers the terms of units, given an episode at a time and in order."""
 
     def __init__(self, privacy: bool) -> None:
         self.privacy = privacy
-        self.context, self.action = TermRows(), TermRows()
-        self._read: int | None = None
+        #: What each unit's context has that the one before it in its episode lacks.
+        self.new_context_terms: list[Terms] = []
+        self.action_terms: list[Terms] = []
+        self.episode_lengths: list[int] = []
+        self._last_episode_with = np.zeros(TERM_COUNT, dtype=np.int32)
+        self._messages_read = 0
 
     def start_episode(self) -> None:
-        self._read = None
+        self.episode_lengths.append(0)
+        self._messages_read = 0
 
     def add(self, unit: Unit) -> None:
-        if self._read is None:
-            self.context.start_run()
-        settled = settled_length(unit.history)
-        texts = [
-            *context_texts(unit.history[self._read : settled]),
-            *open_reply_texts(unit.history[settled:]),
-        ]
-        self._read = settled
-        self.context.add_row(texts, self.privacy)
-        self.action.start_run()
-        self.action.add_row([render_call(unit.call)], self.privacy)
+        settled, episode = settled_length(unit.history), len(self.episode_lengths)
+        unread, open_reply = unit.history[self._messages_read : settled], unit.history[settled:]
+        new = [np.empty(0, dtype=np.int32)]
+        for text in (*context_texts(unread), *open_reply_texts(open_reply)):
+            terms = terms_of(text, self.privacy)
+            new.append(terms[self._last_episode_with.take(terms) != episode])
+            self._last_episode_with.put(new[-1], episode)
+        self._messages_read = settled
+        self.episode_lengths[-1] += 1
+        self.new_context_terms.append(np.concatenate(new))
+        self.action_terms.append(terms_of(render_call(unit.call), self.privacy))
 
 
 class _Presence:
-    """The 0/1 matrix of rows by terms, held as what each row adds to the row before it."""
+    """The 0/1 matrix of rows by terms, held as what each row adds to the one before it in its run."""
 
-    def __init__(self, rows: TermRows, groups: Indices) -> None:
-        found = np.concatenate(rows.new_terms)
+    def __init__(self, new_terms: list[Terms], run_lengths: list[int], groups: Indices) -> None:
+        found = np.concatenate(new_terms)
         runs_with_term = np.bincount(found, minlength=TERM_COUNT)
         # A term of one run can teach nothing about another.
         recurs = runs_with_term >= 2
         self.terms = np.flatnonzero(recurs).astype(np.int32)
         column_of_term = np.zeros(TERM_COUNT, dtype=np.int32)
         column_of_term[self.terms] = np.arange(len(self.terms))
-        row_of_entry = np.repeat(np.arange(len(groups)), [len(terms) for terms in rows.new_terms])
+        row_of_entry = np.repeat(np.arange(len(groups)), [len(terms) for terms in new_terms])
         kept = recurs[found]
         starts = np.searchsorted(row_of_entry[kept], np.arange(len(groups) + 1)).astype(np.int32)
         self.added: Any = sparse.csr_array(
             (np.ones(starts[-1]), column_of_term[found[kept]], starts), shape=(len(groups), len(self.terms))
         )
-        lengths = np.array(rows.run_lengths)
+        lengths = np.array(run_lengths)
         self._run_ends = np.repeat(np.cumsum(lengths), lengths)
         self._run_starts = self._run_ends - np.repeat(lengths, lengths)
         members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
@@ -147,7 +129,10 @@ class _Design:
 
 class WordLearner:
     def __init__(self, rows: WordRows, labels: Floats, groups: Indices) -> None:
-        self._blocks = _Presence(rows.context, groups), _Presence(rows.action, groups)
+        self._blocks = (
+            _Presence(rows.new_context_terms, rows.episode_lengths, groups),
+            _Presence(rows.action_terms, [1] * len(groups), groups),
+        )
         self._labels, self._groups, self._privacy = labels, groups, rows.privacy
 
     def fit(self, train: Mask, least_groups: int) -> tuple[WordModel, Floats]:
