@@ -18,6 +18,8 @@ except InputError as error:
     print(f"graybox: {error}", file=sys.stderr)
     raise SystemExit(2) from None
 
+for test in pipeline.left_out:
+    print(f"graybox: {test} is left out: it needs data that holds the folder taubench", file=sys.stderr)
 config = pipeline.config.model_dump(mode="json")
 
 

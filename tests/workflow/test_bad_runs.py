@@ -46,6 +46,12 @@ def test_a_wrong_data_folder(run, tmp_path):
     assert status == 2 and "absent: there is no such folder" in message
 
 
+def test_without_data_the_study_says_which_test_it_leaves_out(tmp_path, capfd):
+    assert main(["run", "--config", "study", "--workdir", str(tmp_path), "--dry-run"]) == 0
+    planned = capfd.readouterr().err
+    assert "unseen-policy-tasks is left out" in planned and "fetch_agentdojo" in planned
+
+
 def test_a_wrong_key_given_to_snakemake(tmp_path):
     command = [sys.executable, "-m", "snakemake", "-s", project_folder() / "Snakefile", "--config", "dta=x"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)

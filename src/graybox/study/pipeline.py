@@ -10,7 +10,14 @@ from graybox.arena import load_templates
 from graybox.errors import InputError
 from graybox.study import layout
 from graybox.study._folders import LOCK, PLAN, SPEC, lock_folder
-from graybox.study.config import AgentDojoDataset, ArenaDataset, LogsDataset, RunConfig, project_folder
+from graybox.study.config import (
+    AgentDojoDataset,
+    ArenaDataset,
+    LogsDataset,
+    RunConfig,
+    TauBenchDataset,
+    project_folder,
+)
 from graybox.study.datasets import arena_scenarios
 from graybox.study.designs import load_design
 from graybox.study.spec import load_spec
@@ -28,6 +35,16 @@ class Pipeline:
                 f"workdir {self.workdir}: a run needs a folder of its own, apart from the release"
             )
         self.designs = {test: load_design(self.test_files(test)[1]) for test in config.tests}
+        # τ-bench cannot be fetched, so without a copy its tests are left out, and the run says so.
+        has_taubench = config.data is not None and (config.data / "taubench").is_dir()
+        self.left_out = [
+            test
+            for test, design in self.designs.items()
+            if isinstance(config.datasets.get(design.dataset), TauBenchDataset) and not has_taubench
+        ]
+        self.designs = {test: design for test, design in self.designs.items() if test not in self.left_out}
+        if not self.designs:
+            raise InputError(f"{', '.join(self.left_out)} needs data that holds the folder taubench")
         self._views: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         for test, design in self.designs.items():
             self._check_test(test)
@@ -122,12 +139,7 @@ class Pipeline:
         entry = self.datasets[dataset]
         if isinstance(entry, AgentDojoDataset):
             return [self.agentdojo_folder()]
-        if isinstance(entry, LogsDataset):
-            paths = entry.paths
-        elif self.config.data is None:
-            raise InputError(f"data set {dataset}: τ-bench is not fetched; give data that holds taubench/")
-        else:
-            paths = [self.config.data / "taubench"]
+        paths = entry.paths if isinstance(entry, LogsDataset) else [Path(self.config.data or "", "taubench")]
         if missing := [str(path) for path in paths if not path.exists()]:
             raise InputError(f"data set {dataset}: {', '.join(missing)} does not exist")
         return paths
