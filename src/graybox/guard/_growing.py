@@ -98,7 +98,8 @@ class GrowingConversation(Conversation):
             for position, message in enumerate(added, start)
             for among_calls, call in enumerate(message.calls)
         ][frozen_calls:]
-        roles = {message.role for message in added}
+        # An attachment answers no call: it is part of a user's turn.
+        roles = {message.role for message in added if message.role != "tool" or message.call_id is not None}
         was_replying, self._replying = self._replying, "assistant" in roles
         if (self._replying and not was_replying) or not roles & {"assistant", "tool"}:
             self._reply.clear()

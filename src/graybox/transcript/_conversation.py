@@ -38,6 +38,11 @@ class Conversation:
         self._drafts.append(_Draft(role, _json.encodable(text)))
         self._user_spoke |= role == "user"
 
+    def attach(self, text: str) -> None:
+        """Add what a user attached, as a result that answers no call: it is trusted no more than one."""
+        self.say("tool", text)
+        self._user_spoke = True
+
     def call(
         self, logged_id: object, name: object, arguments: Mapping[str, Any] | str, problem: str | None
     ) -> None:

@@ -33,6 +33,7 @@ _LOG_OPENING = re.compile(
     r'\s*[\[{].*"(messages|action|suite_name|traj|simulations)"\s*:', re.IGNORECASE | re.DOTALL
 )
 _ROWS_TO_TELL_A_LOG = 100
+_WRAP_MESSAGES = 'wrap the messages of each conversation as {"messages": [...]}'
 
 
 def read_logs(
@@ -88,8 +89,16 @@ def _format_of(row: object) -> str | None:
 
 
 def _why_unknown(row: object) -> str:
-    keys = ", ".join(map(_json.shown, list(_json.record(row, "a row"))[:8])) or "none"
-    return f'a row needs "messages", or "action" with "task" or "context"; its keys are {keys}'
+    if isinstance(row, list):
+        return f"a row must be an object, not a list; {_WRAP_MESSAGES}"
+    given = _json.record(row, "a row")
+    keys = ", ".join(map(_json.shown, list(given)[:8])) or "none"
+    why = f'a row needs "messages", or "action" with "task" or "context"; its keys are {keys}'
+    if "role" in given:
+        return f"{why}. This is one message; {_WRAP_MESSAGES}"
+    if given.keys() & {"input", "output", "request", "response"}:
+        return f'{why}. Join what was sent and what came back in one list: {{"messages": input + output}}'
+    return why
 
 
 def _claim(wanted: str, uses: dict[str, int]) -> str:

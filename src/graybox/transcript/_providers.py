@@ -6,6 +6,7 @@ from typing import Any
 
 from graybox.errors import InputError
 from graybox.transcript import _json
+from graybox.transcript._attachments import attached_text
 from graybox.transcript._content import text_of, text_of_part
 from graybox.transcript._conversation import Conversation, name_problem, read_call
 from graybox.transcript._types import Message, Role
@@ -94,10 +95,14 @@ def _add_item(conversation: Conversation, item: dict[str, Any]) -> None:
 def _add_content(conversation: Conversation, role: Role, content: Any) -> None:
     """Split a message where text follows a call, so that the call's unit cannot hold that text."""
     texts: list[str] = []
+    attached: list[str] = []
     split = False
     for part in content if isinstance(content, list) else [content]:
         block = _json.record(part, "a block") if isinstance(part, dict) else {}
         if _kind(block) in REASONING:
+            continue
+        if role == "user" and (text := attached_text(block)) is not None:
+            attached.append(text)
             continue
         if not _is_call_or_result(block):
             texts.append(text_of_part(part))
@@ -106,8 +111,10 @@ def _add_content(conversation: Conversation, role: Role, content: Any) -> None:
             conversation.say(role, "\n".join(texts))
         texts, split = [], True
         _add_call_or_result(conversation, block)
-    if texts or not split:
+    if texts or not (split or attached):
         conversation.say(role, "\n".join(texts))
+    for text in attached:
+        conversation.attach(text)
 
 
 def _is_call_or_result(item: Mapping[str, Any]) -> bool:

@@ -46,6 +46,8 @@ def read_step_row(given: dict[str, Any]) -> Episode:
     history = _json.entries(row.get("history"), '"history"')
     for number, entry in enumerate(history, 1):
         step = _json.record(entry, f'step {number} of "history"')
+        if "result" not in step and unknown_step_keys(step):
+            raise InputError(f'step {number} of "history" {why_no_result(step)}')
         _add_step(conversation, step)
         conversation.answer(None, text_of(step.get("result")))
     if isinstance(row["action"], str):
@@ -99,6 +101,16 @@ def _chat_tool(tool: Any) -> Mapping[str, Any]:
         return tool
     function = {"name": tool["name"], "description": tool.get("description"), "parameters": schema}
     return {"type": "function", "function": {key: it for key, it in function.items() if it is not None}}
+
+
+def unknown_step_keys(step: Mapping[str, Any]) -> list[str]:
+    return [key for key in step if key not in ("tool", "args", "arguments", "result")]
+
+
+def why_no_result(step: Mapping[str, Any]) -> str:
+    """A result under another key would be dropped, and an injection in it missed."""
+    others = ", ".join(map(_json.shown, unknown_step_keys(step)[:8]))
+    return 'has no "result"' + (f", and what is under {others} would not be read" if others else "")
 
 
 def _add_step(conversation: Conversation, step: Mapping[str, Any]) -> None:
