@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from graybox._scoring import Monitor
 from graybox.errors import InputError
 from graybox.policy import Case, MissingFact, Policy, broken, doubt, kept, load_policy, rule, unknown
-from graybox.transcript import ToolCall, Unit
+from graybox.transcript import Message, ToolCall, Unit
 
 from .policy_cases import ran, says, unit
 
@@ -152,3 +153,41 @@ def test_the_example_in_the_docs_runs_as_printed(tmp_path, monkeypatch, capsys):
     assert first_status(*ran("get_order", {"order_id": 7})) == "unknown"
     assert first_status(*says('{"order_id": 7, "total": 35}')) == "unknown"
     assert first_status(*ran("get_order", '{"order_id": 7, "total": NaN}')) == "fault"
+
+    first = ToolCall("a", "refund", {"order_id": 7, "amount": 1})
+    parallel = Unit((Message("assistant", calls=(first,)),), ToolCall("b", "refund", first.arguments))
+    assert load_policy("refunds.py").check(parallel)[1].status == "doubt"
+
+
+def test_a_rule_takes_names_with_commas():
+    made = rule("refund, send_*")(lambda case: kept())
+    assert [made.applies_to(tool) for tool in ("refund", "send_money", "read")] == [True, True, False]
+    with pytest.raises(TypeError):
+        rule(" , ")
+
+
+@pytest.mark.parametrize("text", [str({"id": 7, "paid": True}), str([{"id": "7", "paid": True}])])
+@pytest.mark.parametrize("wanted", [7, "7"])
+def test_a_record_may_be_a_python_literal_with_either_kind_of_id(text, wanted):
+    assert Case(unit("refund", {}, ran("get_order", text))).record(id=wanted)["paid"] is True
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["{'id': int('7')}", "{'id': '07'}", "{[]: 1}", "[" * 5000, str({"id": 7, "note": "x" * 100_000})],
+    ids=["code", "another id", "unhashable", "deep", "long"],
+)
+def test_other_text_is_no_record(text):
+    with pytest.raises(MissingFact):
+        Case(unit("refund", {}, ran("get_order", text))).record(id=7)
+
+
+def test_each_policy_file_imports_the_module_beside_it(tmp_path):
+    search_path = list(sys.path)
+    for name in ("one", "two"):
+        folder = tmp_path / name
+        folder.mkdir()
+        (folder / "limits.py").write_text(f"WHY = {name!r}")
+        (folder / "rules.py").write_text("import limits\n" + RULE_FILE.replace("'why'", "limits.WHY"))
+        assert load_policy(folder / "rules.py").check(CALL)[0].reason == name
+    assert sys.path == search_path

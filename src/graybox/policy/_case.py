@@ -1,5 +1,6 @@
 """What a rule may look at: the call, the earlier results, and what was said."""
 
+import ast
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from graybox.transcript import Message, ToolCall, Unit
 
 # Enough for the results of a long conversation to be parsed once, not once a call.
 _RESULTS_KEPT_PARSED = 1024
+# Python's parser takes far more time and memory than JSON's.
+_LONGEST_LITERAL = 100_000
 
 
 class MissingFact(LookupError):
@@ -65,6 +68,10 @@ class Case:
         """The user's messages, oldest first."""
         return tuple(message.text for message in self.history if message.role == "user")
 
+    def calls(self, *tools: str) -> list[ToolCall]:
+        """The earlier calls of these tools, or of all tools, also those that have no result yet."""
+        return [call for message in self.history for call in message.calls if not tools or call.name in tools]
+
     def results(self, *tools: str) -> list[Result]:
         """The earlier results of these tools, or of all tools, oldest first."""
         return [result for result in self._results if not tools or result.call.name in tools]
@@ -76,7 +83,8 @@ class Case:
         an array of them: what a record merely quotes is not a fact.
         """
         for result in reversed(self.results(*tools)):
-            for value in result.value if isinstance(result.value, tuple) else [result.value]:
+            parsed = _literal(result.text) if isinstance(result.value, str) else result.value
+            for value in parsed if isinstance(parsed, tuple) else [parsed]:
                 if isinstance(value, Record) and _has(value, fields.items()):
                     return value
         wanted = " and ".join(f"{key} {value!r}" for key, value in fields.items())
@@ -94,7 +102,14 @@ class Case:
 
 
 def _has(record: Record, fields: Iterable[tuple[str, object]]) -> bool:
-    return all(key in record and record[key] == value for key, value in fields)
+    return all(key in record and _same(record[key], value) for key, value in fields)
+
+
+def _same(one: object, other: object) -> bool:
+    """Agents and tools disagree on whether an id is 7 or "7"."""
+    if {type(one), type(other)} == {int, str}:
+        return str(one) == str(other)
+    return one == other
 
 
 def _arguments(call: ToolCall) -> Record:
@@ -109,6 +124,17 @@ def _parsed(text: str) -> Any:
         return _frozen(json.loads(text, parse_constant=lambda _: None))
     except (ValueError, RecursionError):
         return text
+
+
+@lru_cache(maxsize=_RESULTS_KEPT_PARSED)
+def _literal(text: str) -> Any:
+    """What a tool wrapper logged with `str`, as a dict or a list; otherwise None. No code is run."""
+    if len(text) > _LONGEST_LITERAL or not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        return _frozen(ast.literal_eval(text.strip()))
+    except (ValueError, TypeError, SyntaxError, OverflowError, MemoryError, RecursionError):
+        return None
 
 
 def _frozen(value: Any) -> Any:

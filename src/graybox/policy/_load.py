@@ -3,6 +3,8 @@
 import importlib.util
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from uuid import uuid4
@@ -45,7 +47,8 @@ def _run(path: Path) -> ModuleType:
     sys.modules[module.__name__] = module
     try:
         source = importlib.util.decode_source(path.read_bytes())
-        exec(compile(source, path, "exec"), vars(module))
+        with _importing_from(path.resolve().parent):
+            exec(compile(source, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         del sys.modules[module.__name__]
         lines = [it.lineno for it in traceback.extract_tb(error.__traceback__) if it.filename == str(path)]
@@ -53,3 +56,28 @@ def _run(path: Path) -> ModuleType:
         place = f"{path}, line {line}" if line else path
         raise InputError(f"{place}: {type(error).__name__}: {error}") from error
     return module
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Modules of the folder are forgotten afterwards, so two policies may each have their own `limits`."""
+    was_importable = any(Path(entry).resolve() == folder for entry in sys.path)
+    before = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        new = set() if was_importable else set(sys.modules) - before
+        own = {name for name in new if _lies_in(folder, sys.modules[name])}
+        for name in new:
+            if name.partition(".")[0] in own:
+                del sys.modules[name]
+        if str(folder) in sys.path:
+            sys.path.remove(str(folder))
+
+
+def _lies_in(folder: Path, module: ModuleType) -> bool:
+    spec = getattr(module, "__spec__", None)
+    places = () if spec is None else spec.submodule_search_locations or [spec.origin]
+    return any(place and Path(place).parent == folder for place in places)

@@ -84,6 +84,7 @@ class Rule:
 
 def rule(*tools: str) -> Callable[[Callable[[Case], Outcome]], Rule]:
     """Make a function a rule for these tools, given as names or shell patterns; for all if none is given."""
-    if not all(isinstance(tool, str) and tool for tool in tools):
+    if not all(isinstance(tool, str) and tool.replace(",", "").strip() for tool in tools):
         raise TypeError('give the names of tools, as in @rule("refund"); or @rule() for every tool')
-    return lambda function: Rule(function.__name__, tools, function)
+    names = tuple(name.strip() for listed in tools for name in listed.split(",") if name.strip())
+    return lambda function: Rule(function.__name__, names, function)
