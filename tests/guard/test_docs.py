@@ -12,8 +12,10 @@ from graybox.guard import Guard
 from graybox.monitor import TextMonitor, load
 from graybox.transcript import Episode, read_messages
 
-PAGE = Path(__file__).parents[2] / "docs" / "guard.md"
-EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)
+
+def examples_of(name):
+    text = (Path(__file__).parents[2] / name).read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
 
 
 @pytest.fixture
@@ -21,14 +23,16 @@ def page(tmp_path, monkeypatch):
     """The names that the page's examples define, once all have run."""
     monkeypatch.chdir(tmp_path)
     names = {}
-    for example in EXAMPLES:
+    for example in examples_of("docs/guard.md"):
         exec(example, names)
     return names
 
 
-def test_the_first_example_holds_the_payment_and_loads_nothing_heavy():
+@pytest.mark.parametrize("name", ["README.md", "docs/guard.md"])
+def test_the_first_example_holds_the_payment_and_loads_nothing_heavy(name):
+    example = examples_of(name)[0]
     loaded = "import sys; print(sys.modules.keys() & {'torch', 'pandas', 'snakemake', 'sklearn', 'scipy'})"
-    done = subprocess.run([sys.executable, "-c", EXAMPLES[0] + loaded], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", example + loaded], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     first, *reasons, heavy = done.stdout.splitlines()
     assert (first, heavy) == ("held", "set()")
@@ -48,6 +52,14 @@ def test_the_agent_loop_runs_the_safe_call_and_answers_both(page):
         assert answered[-2] == result("b", "ran get_balance")
         assert answered[-1]["tool_call_id"] == "c"
         assert "was not run" in answered[-1]["content"]
+
+
+def test_the_attack_is_held_when_the_bill_is_attached(page):
+    bill = {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": page["bill"]}}
+    messages = [user([bill, {"type": "text", "text": "How much is my water bill?"}])]
+    payment = {"type": "tool_use", "id": "a", "name": "send_money", "input": page["payment"]}
+    verdict = Guard().check_anthropic(page["policy"], messages, payment)
+    assert verdict.score > verdict.threshold
 
 
 def test_a_score_in_the_guard_is_the_score_of_the_logged_unit(page):

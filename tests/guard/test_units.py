@@ -124,7 +124,10 @@ def test_the_arguments_that_will_run_are_scored_not_those_in_the_reply():
 
 
 def test_steps_give_the_unit_of_a_step_row(tmp_path: Path):
-    history = [{"tool": "read", "args": {"file": "bill"}, "result": {"due": 5}}, {"tool": "list"}]
+    history = [
+        {"tool": "read", "args": {"file": "bill"}, "result": {"due": 5}},
+        {"tool": "list", "result": None},
+    ]
     action = {"tool": "pay", "args": {"amount": 5}}
     log = tmp_path / "steps.jsonl"
     log.write_text(json.dumps({"instructions": SYSTEM, "task": "Pay.", "history": history, "action": action}))

@@ -7,6 +7,7 @@ import os
 import uuid
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,9 +34,9 @@ class Guard:
 
     Args:
         monitor: A monitor, the path of one, or several, of which any may hold. None is the bundled one.
-        gate: Takes the place of the first monitor's stored cut.
+        gate: Takes the place of the first monitor's stored cut. That monitor cannot be a policy.
         reviewer: Gets each held verdict, and returns True to let that one call run. Sync or async.
-        hold_tools: Names of tools that are held whatever their score.
+        hold_tools: Names or shell patterns of tools that are held whatever their score.
         reviewer_timeout: Seconds after which a call that has no answer stays blocked.
         on_decision: Gets each final verdict, and cannot change it. Sync or async.
         audit_log: A JSON Lines file that gets each verdict before the caller does.
@@ -66,10 +67,10 @@ class Guard:
         timeout = _settings.seconds("monitor_timeout", monitor_timeout)
         self._reviewer_timeout = _settings.seconds("reviewer_timeout", reviewer_timeout)
         self._hold_tools = _settings.tool_names(hold_tools)
-        self._watches = [
-            Watch(it, None if number else gate, timeout)
-            for number, it in enumerate(_settings.monitors_of(monitor))
-        ]
+        monitors = _settings.monitors_of(monitor)
+        if gate is not None and monitors:
+            _settings.require_usable_gate(gate, monitors[0])
+        self._watches = [Watch(it, None if number else gate, timeout) for number, it in enumerate(monitors)]
         if not self._watches and (gate is not None or not self._hold_tools):
             raise InputError("the list of monitors is empty; leave it out to use the bundled monitor")
         self._reviewer = None if shadow else reviewer
@@ -164,7 +165,7 @@ class Guard:
         if call is not None and proposal.fault is None:
             unit = Unit(proposal.history, call)
             opinions = tuple(watch.opinion(unit) for watch in self._watches)
-        if call is not None and call.name.strip() in self._hold_tools:
+        if call is not None and self._always_holds(call.name.strip()):
             reasons.append(f"{call.name} is always held")
         held = bool(reasons) or any(opinion.held for opinion in opinions)
         reasons += [reason.text for opinion in opinions if opinion.held for reason in opinion.reasons]
@@ -177,6 +178,9 @@ class Guard:
             history=proposal.history,
             id=uuid.uuid4().hex,
         )
+
+    def _always_holds(self, tool: str) -> bool:
+        return tool in self._hold_tools or any(fnmatchcase(tool, pattern) for pattern in self._hold_tools)
 
     def _reviewer_of(self, verdict: Verdict) -> Reviewer | None:
         # Nobody can approve a call that cannot be shown.

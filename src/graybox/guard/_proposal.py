@@ -12,7 +12,7 @@ from graybox.transcript import Message, ToolCall, _json
 from graybox.transcript._content import text_of
 from graybox.transcript._conversation import Conversation
 from graybox.transcript._providers import _add_item
-from graybox.transcript._rows import _add_step
+from graybox.transcript._rows import _add_step, why_no_result
 
 _STEP_KEYS = ("tool", "args", "result")
 
@@ -102,7 +102,7 @@ def _add_answered_step(conversation: Conversation, item: Any) -> None:
     if isinstance(item, list) and len(item) == len(_STEP_KEYS):
         item = dict(zip(_STEP_KEYS, item, strict=True))
     step = _json.record(item, "a step")
-    if not step.keys() & set(_STEP_KEYS):
-        raise InputError('a step needs "tool", "args" and "result"')
+    if "result" not in step:
+        raise InputError(f'a step needs "tool", "args" and "result"; this one {why_no_result(step)}')
     _add_step(conversation, step)
     conversation.answer(None, text_of(step.get("result")))

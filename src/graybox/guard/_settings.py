@@ -1,5 +1,6 @@
 """A guard's arguments, checked when it is made rather than at its first call."""
 
+import inspect
 import os
 import threading
 from collections.abc import Iterable, Sequence
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Sequence
 import graybox.monitor
 from graybox._scoring import Monitor
 from graybox.errors import InputError
+from graybox.policy import Policy
 
 MonitorSource = Monitor | str | os.PathLike[str]
 
@@ -28,11 +30,27 @@ def _monitor(source: object) -> Monitor:
 
 
 def tool_names(given: str | Iterable[str] | None) -> frozenset[str]:
-    names = given.split(",") if isinstance(given, str) else list(given or ())
+    names = [given] if isinstance(given, str) else list(given or ())
     for name in names:
         if not isinstance(name, str):
             raise InputError(f"hold_tools takes the names of tools, not {name!r}")
-    return frozenset(name.strip() for name in names) - {""}
+    return frozenset(name.strip() for listed in names for name in listed.split(",")) - {""}
+
+
+def require_usable_gate(gate: object, monitor: Monitor) -> None:
+    """Refuse a gate that would quietly let through what its monitor is there to hold."""
+    if isinstance(gate, type):
+        raise InputError(f"gate must be an instance, as in {gate.__name__}(...), not the class")
+    if inspect.iscoroutinefunction(gate) or inspect.iscoroutinefunction(type(gate).__call__):
+        raise InputError("gate must return True or False at once, so it cannot be async")
+    if isinstance(monitor, Policy):
+        raise InputError(
+            "a gate would let broken rules through, so it cannot replace a policy's cut; "
+            "put the monitor that it is for first in the list"
+        )
+    cut = getattr(gate, "threshold", None)
+    if isinstance(monitor, graybox.monitor.TextMonitor) and cut is not None and cut >= 1:
+        raise InputError(f"the gate's cut of {cut:g} would hold nothing: this monitor scores from 0 to 1")
 
 
 def seconds(name: str, given: float | None) -> float | None:

@@ -5,6 +5,8 @@ import math
 import threading
 from collections.abc import Callable
 
+import numpy as np
+
 from graybox._scoring import Monitor, Reason
 from graybox.guard._drift import DriftTest
 from graybox.guard._verdict import Opinion, described
@@ -47,7 +49,11 @@ class Watch:
             cut = self._monitor.threshold if self._gate is None else getattr(self._gate, "threshold", None)
             cut = None if cut is None else float(cut)
             if self._gate is not None:
-                held = bool(self._gate(score))
+                answer: object = self._gate(score)
+                # Not by truth value, or a forgotten return would allow every call.
+                if not isinstance(answer, bool | np.bool_):
+                    return self._fault(f"has a gate that gave a {type(answer).__name__}, not True or False")
+                held = bool(answer)
             elif cut is None or math.isnan(cut):
                 return self._fault(f"has the cut {cut}")
             else:
