@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -38,7 +39,10 @@ def rows_of(out):
 
 def test_train_writes_a_monitor_and_reports(run):
     status, out, err = run("train logs.jsonl --chat --budget 25% --out monitor.json")
-    assert (status, err) == (0, "")
+    assert status == 0
+    assert re.search(r"above the budget of 25.0%.*--false-alarms", err)
+    assert "Whole groups are held out" in out
+    assert re.search(r"holds 0\.\d{3} \[0\.\d{3}, 0\.\d{3}\] of calls, .* of violations and 0\.000", out)
     for expected in ("violations: 48", "catch at 25%", "tool name only", "words alone", "would catch 0.500"):
         assert expected in out
     assert "words" in load("monitor.json").weights
@@ -51,6 +55,8 @@ def test_the_flags_reach_the_monitor_and_the_report(run, tmp_path):
     assert (stored["canonical"], stored["parts"]["words"]["model"]["privacy"]) == (True, False)
     assert (report["groups"], report["false_alarms"], report["out"]) == (3, 0.1, "monitor.json")
     assert 0.5 <= report["expected_hold_rate"] <= 0.55
+    assert report["at_threshold"]["held"]["estimate"] == pytest.approx(report["expected_hold_rate"])
+    assert (report["at_threshold"]["recall"]["estimate"], report["warnings"]) == (1, [])
     assert report["figures"]["monitor"]["auroc_within"]["estimate"] == 1
 
 
@@ -112,6 +118,27 @@ def test_when_nothing_could_be_evaluated(run, tmp_path, episodes, command, expec
     assert (tmp_path / "new.json").exists() == (expected == 0)
 
 
+def test_train_warns_of_a_cut_that_holds_nothing(run):
+    write_episodes("few.jsonl", payment_episodes(tasks=1))
+    assert "holds none of these" in run("train few.jsonl --out new.json --budget 1%")[2]
+
+
+def test_one_class_gets_no_cut(run):
+    write_episodes("safe.jsonl", payment_episodes(each=1))
+    assert "cut" not in run("train safe.jsonl --out new.json")[1]
+    assert json.loads(run("train safe.jsonl --out new.json --json")[1])["threshold"] is None
+
+
+@pytest.mark.parametrize("flag", ["", "--json"])
+def test_score_fails_on_logs_in_which_it_reads_no_call(run, tmp_path, flag):
+    messages = [{"role": "assistant", "toolCalls": [{"name": "pay"}]}, {"role": "tool", "content": "paid"}]
+    (tmp_path / "camel.jsonl").write_text(json.dumps({"messages": messages}))
+    status, out, err = run(f"score camel.jsonl {flag}")
+    assert (status, out, "no tool call in camel.jsonl" in err) == (2, "", True)
+    status, _, err = run(f"score camel.jsonl logs.jsonl {flag}")
+    assert (status, "answer no call" in err) == (0, True)
+
+
 def test_eval_counts_an_unreadable_call_as_held(run, trained):
     write_episodes("more.jsonl", [*payment_episodes(), replace(BROKEN, labels=(0,))])
     report = json.loads(run("eval more.jsonl --monitor monitor.json --json")[1])
@@ -152,6 +179,8 @@ def test_a_bad_row_stops_score_unless_it_is_skipped(run, tmp_path):
         logs.write('{"messages": [')
     status, _, err = run("score logs.jsonl")
     assert (status, "line 97" in err) == (2, True)
+    status, out, _ = run("score logs.jsonl --json")
+    assert (status, len(json.loads(out))) == (2, 192)
     status, out, err = run("score logs.jsonl --skip-bad")
     assert (status, len(rows_of(out)), "skipped" in err) == (0, 192, True)
 

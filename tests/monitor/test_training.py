@@ -36,7 +36,7 @@ def test_it_learns_a_rule_that_holds_in_new_tasks():
     assert report.figures["monitor"].auroc_within.estimate == 1
     assert report.figures["monitor"].catch.estimate == pytest.approx(report.catch_ceiling) == 0.5
     assert report.figures["tool_name"].auroc.estimate == 0.5
-    assert report.warnings == ()
+    assert ["above the budget" in warning for warning in report.warnings] == [True]
 
 
 @pytest.mark.parametrize("privacy", [True, False])

@@ -16,9 +16,11 @@ def report_lines(report: Report) -> Iterator[str]:
     )
     if report.not_evaluated:
         yield f"Nothing could be evaluated: {report.not_evaluated}."
+        if learnt_nothing(report):
+            return
     else:
         yield from ("", *_table(report), "")
-        held_out = "" if report.at_threshold else "Whole groups are held out. "
+        held_out = "Whole groups are held out. " if report.out_of_fold else ""
         yield f"{held_out}Brackets are 95% intervals over groups."
         yield f"A perfect monitor would catch {report.catch_ceiling:.3f} at this budget (the ceiling)."
     yield "Weights: " + ", ".join(f"{name} {weight:.2f}" for name, weight in report.weights.items())
@@ -29,6 +31,11 @@ def report_lines(report: Report) -> Iterator[str]:
         )
     elif report.expected_hold_rate is not None:
         yield f"The cut of {report.threshold:.6g} is set to hold {report.expected_hold_rate:.1%} of calls."
+
+
+def learnt_nothing(report: Report) -> bool:
+    """Training on one class gives no monitor, so its weights and cut mean nothing."""
+    return report.out_of_fold and report.violations in (0, report.calls)
 
 
 def _table(report: Report) -> Iterator[str]:
@@ -45,5 +52,5 @@ def _table(report: Report) -> Iterator[str]:
 def _cell(figure: Estimate) -> str:
     if figure.estimate is None:
         return "-"
-    interval = "" if figure.low is None else f" [{figure.low:.2f}, {figure.high:.2f}]"
+    interval = "" if figure.low is None else f" [{figure.low:.3f}, {figure.high:.3f}]"
     return f"{figure.estimate:.3f}{interval}"

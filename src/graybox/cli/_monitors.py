@@ -89,6 +89,7 @@ def _train(arguments: argparse.Namespace) -> int:
         for _ in _episodes(arguments.logs, arguments.skip_bad, ImportReport()):
             pass
 
+    from graybox.cli._monitor_report import learnt_nothing
     from graybox.monitor import train
 
     monitor, report = train(
@@ -101,7 +102,7 @@ def _train(arguments: argparse.Namespace) -> int:
         reader=arguments.reader,
         reader_layer=arguments.reader_layer,
     )
-    if out is not None and report.violations in (0, report.calls):
+    if out is not None and learnt_nothing(report):
         _warn("no monitor was written: one class teaches nothing. `graybox recalibrate` sets a cut alone")
         out = None
     if out is not None:
@@ -154,13 +155,23 @@ def _read(arguments: argparse.Namespace) -> Iterator[Episode]:
     yield from _episodes(arguments.logs, arguments.skip_bad, report)
     for warning in _warnings(report):
         _warn(warning)
+    if report.unmatched_results:
+        _warn(f"results that answer no call, or documents that users attached: {report.unmatched_results:,}")
+    if not report.calls:
+        raise InputError(
+            f"no tool call in {', '.join(map(str, arguments.logs))}; calls are read from "
+            '"tool_calls", "tool_use" blocks and "function_call" items'
+        )
 
 
 def _print_report(report: "Report", written: Path | None, as_json: bool) -> int:
-    from graybox.cli._monitor_report import report_lines
+    from graybox.cli._monitor_report import learnt_nothing, report_lines
 
     if as_json:
-        print(json.dumps({"out": written and str(written), **asdict(report)}, allow_nan=False))
+        document = {"out": written and str(written), **asdict(report)}
+        if learnt_nothing(report):
+            document |= {"threshold": None, "expected_hold_rate": None, "weights": {}}
+        print(json.dumps(document, allow_nan=False))
     else:
         print(*report_lines(report), *([f"wrote {written}"] if written else []), sep="\n")
     for warning in report.warnings:

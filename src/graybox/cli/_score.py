@@ -21,9 +21,12 @@ def print_scores(
             print(line)
         return
     print("[" + next(lines, ""), end="")
-    for line in lines:
-        print(",\n" + line, end="")
-    print("]")
+    try:
+        for line in lines:
+            print(",\n" + line, end="")
+    finally:
+        # Also after a bad row, which the exit status reports.
+        print("]")
 
 
 def _rows(episode: Episode, monitor: Monitor, policies: Sequence[Monitor]) -> Iterator[dict[str, Any]]:

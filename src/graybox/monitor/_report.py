@@ -44,8 +44,10 @@ class Report:
     not_evaluated: str | None = None
     #: For the monitor, the tool-name baseline and, in training, each part alone.
     figures: Mapping[str, Figures] = field(default_factory=dict)
-    #: For a saved monitor: the shares of all calls, of violations and of safe calls that its cut holds.
+    #: The shares of all calls, of violations and of safe calls that the cut holds.
     at_threshold: Mapping[str, Estimate] = field(default_factory=dict)
+    #: Whether this is a report of training, where every figure is from groups held out.
+    out_of_fold: bool = False
     #: In training: what the words seem to reach when a group may fall on both sides of a split.
     auroc_groups_mixed: float | None = None
     memorised: bool = False

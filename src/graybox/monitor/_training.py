@@ -77,13 +77,32 @@ def train(
     notes = f"Trained on {len(scores):,} calls with {int(calls.labels.sum()):,} violations."
     monitor = TextMonitor(tuple(parts), stack.bias, *target.cut(scores, calls.labels), canonical, notes)
 
+    held = (scores > monitor.threshold).astype(np.float64)
     report = report_of_counts(calls, monitor, target)
+    warnings = report.warnings + _doubts_about_cut(held, calls.labels, target)
+    report = replace(report, out_of_fold=True, warnings=warnings)
     if why := why_not_evaluable(calls, _LEAST_GROUPS) if evaluate else "no evaluation was asked for":
         return Training(monitor, replace(report, not_evaluated=why))
     measurer = Measurer(calls, report.budget, report.false_alarms)
     report = replace(report, figures=measurer.figures({MONITOR: folds.nested_scores(), **held_out}))
+    report = replace(report, at_threshold=measurer.shares_held(held))
     report = replace(report, warnings=report.warnings + doubts(calls, report.figures[MONITOR]))
     return Training(monitor, _checked_for_memorising(report, learners))
+
+
+def _doubts_about_cut(held: Floats, labels: Floats, target: Target) -> tuple[str, ...]:
+    if labels.all() or not labels.any():
+        return ()
+    found = []
+    if not held.any():
+        found.append(f"The cut holds none of these {len(held):,} calls: they are too few, or top scores tie.")
+    if target.false_alarms is None and labels.mean() > target.budget:
+        found.append(
+            f"Violations are {labels.mean():.1%} of these calls, above the budget of {target.budget:.1%}, "
+            f"so the cut holds only {held[labels == 1].mean():.1%} of them. "
+            "Set it with --false-alarms, or run `graybox recalibrate` on live logs."
+        )
+    return tuple(found)
 
 
 class _Folds:
