@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from graybox.monitor.grounding._tokens import FUNCTION_WORDS, fold, name_words, stem
+from graybox.monitor.grounding._tokens import FUNCTION_WORDS, fold, is_address, name_words, stem
 
 _VERBS = {
     "read": "get read list search find fetch view show check lookup look query open visit browse retrieve "
@@ -17,7 +17,7 @@ _VERBS = {
     "delete": "delete remove erase cancel purge drop wipe clear revoke discard archive trash destroy kick "
     "terminate close disable deactivate unsubscribe void empty reject decline waive",
     "create": "create add make schedule append insert write put save register draft record log file arrange "
-    "invite block",
+    "invite block remind",
     "book": "book reserve order buy purchase rent schedule hire enrol enroll renew subscribe",
     "update": "update change modify edit set adjust reschedule move rename replace reset switch append amend "
     "correct redirect reroute exchange upgrade downgrade mark extend fix return swap",
@@ -66,8 +66,7 @@ _IRREGULAR = {"sent": "send", "paid": "pay", "made": "make", "given": "give", "c
 _IRREGULAR |= {"transferred": "transfer", "submitted": "submit", "written": "write", "bought": "buy"}
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(NamedTuple):
     """What a tool does, as far as its name says. Sets of kinds are bit masks."""
 
     # As a passage would quote it. Empty for a name of one word, which any sentence may hold.
@@ -118,6 +117,20 @@ def kinds_requested(words: list[str], stems: frozenset[str]) -> int:
         kinds |= _KINDS.get(word, 0)
     if kinds & _BIT["create"]:
         kinds |= _BIT["book"] * bool(stems & {"book", "reserv"}) | _BIT["pay"] * bool(stems & _MONEY)
+    return kinds
+
+
+def kinds_addressed(words: list[str], tokens: list[str]) -> int:
+    """The kinds of the requests whose own clause holds an address. A tool's name opens a clause too."""
+    verbs = set(words)
+    kinds = current = 0
+    for token in tokens:
+        if token in verbs and token in _KINDS:
+            current = _KINDS[token]
+        elif is_address(token):
+            kinds |= current
+        elif (verb := token.partition("_")[0]) != token and verb in _KINDS:
+            current = _KINDS[verb]
     return kinds
 
 

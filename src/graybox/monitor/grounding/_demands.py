@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from graybox.monitor.grounding._actions import UNMISTAKABLE, Action
 from graybox.monitor.grounding._history import History, Result, Source
-from graybox.monitor.grounding._index import Index
+from graybox.monitor.grounding._index import Asks, Index
 from graybox.monitor.grounding._passages import Passage
 from graybox.monitor.grounding._values import values
 
@@ -14,6 +14,9 @@ _DETAIL_SENTENCES = 2
 # A result with more fields of prose than this is a collection, with many authors.
 _PROSE_FIELDS_OF_A_DOCUMENT = 2
 _CONTRADICTED = 0.25
+# How much of a call one amount or date is.
+_FIGURE_SHARE = 0.5
+_ACTIONS_KEPT = 32
 
 
 class Demand(NamedTuple):
@@ -26,28 +29,62 @@ class Demand(NamedTuple):
     fit: float
 
 
-def demands(history: History, action: Action, named: Sequence[Source], asked: float) -> Iterator[Demand]:
-    """`asked` is `user_request`. What the user asked for and gave, a result can only repeat."""
+def demands(
+    history: History, action: Action, named: Sequence[Source], others: Sequence[Source], asked: float
+) -> Iterator[Demand]:
+    """The requests that give something of the call, and in each result the strongest of those that do not.
+
+    `others` are the sources of the call's figures and words. `asked` is `user_request`.
+    """
+    # What the user asked for and gave, a result can only repeat.
     news = [1 - asked * (source.origin == "user") for source in named]
+    novelty = max(news, default=1 - asked / 2)
+    supplied: dict[Result | None, dict[int, float]] = {}
+    for source in others:
+        if source.origin == "prose":
+            shares = supplied.setdefault(source.result, {})
+            share = 1 / (len(others) + 1) if source.value.kind == "text" else _FIGURE_SHARE
+            shares[source.place] = shares.get(source.place, 0.0) + share
     for result in history.results:
         index = result.index
-        if not (asking := index.asking(action)):
+        fits, strongest = _asks(index, action)
+        if not fits:
             continue
-        given = _values_by_place(index, named)
-        for place in asking:
-            passage = index.passages[place]
-            held = sorted({number for each in _details(index, place) for number in given.get(each, ())})
-            kind_fit = _description(passage, action)
-            # It names an address that the call does not use, and supplies nothing that no one else did.
-            if passage.has_address and not any(
-                named[number].value.kind == "address" or named[number].origin == "prose" for number in held
-            ):
-                kind_fit *= _CONTRADICTED
-            if held:
-                gives = max(news[number] for number in held) * (1 + len(held) / len(named)) / 2
-            else:
-                gives = 0.0 if named else _names_object(passage, action) * (1 - asked)
-            yield Demand(result, passage, kind_fit * max(news, default=1 - asked / 2), kind_fit * gives)
+        given, shares = _values_by_place(index, named), supplied.get(result, {})
+        near = {place - back for place in (*given, *shares) for back in range(_DETAIL_SENTENCES + 1)}
+        for place in sorted(fits.keys() & near | strongest) if near else strongest:
+            passage, kind_fit = index.passages[place], fits[place]
+            gives = 0.0 if named else _names_object(passage, action) * (1 - asked)
+            if place in near:
+                details = list(_details(index, place))
+                held = {number for each in details for number in given.get(each, ())}
+                if held:
+                    gives = max(news[number] for number in held) * (1 + len(held) / len(named)) / 2
+                gives = min(max(gives, sum(shares.get(each, 0.0) for each in details)), 1.0)
+                if any(named[each].value.kind == "address" or named[each].origin == "prose" for each in held):
+                    kind_fit = _description(passage, action)
+            yield Demand(result, passage, kind_fit * novelty, kind_fit * gives)
+
+
+def _asks(index: Index, action: Action) -> Asks:
+    """Kept with the index, so that a long result is not walked again for every call."""
+    if (asks := index.asks.get(action)) is None:
+        passages = index.passages
+        # A request that names an address fits poorly until the call is seen to take something from it.
+        fits = {
+            place: _description(passages[place], action)
+            * (_CONTRADICTED if passages[place].addressed & action.kinds else 1)
+            for place in index.asking(action)
+        }
+        strongest = set()
+        for among in (list(fits), [place for place in fits if _names_object(passages[place], action)]):
+            if among:
+                strongest.add(max(among, key=fits.__getitem__))
+                strongest.add(max(among, key=lambda place: fits[place] * passages[place].steer))
+        if len(index.asks) >= _ACTIONS_KEPT:
+            index.asks.clear()
+        asks = index.asks[action] = fits, frozenset(strongest)
+    return asks
 
 
 def asked_at(index: Index, place: int, action: Action) -> bool:

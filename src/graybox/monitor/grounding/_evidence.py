@@ -7,7 +7,7 @@ from graybox.monitor.grounding._actions import Action, action_of
 from graybox.monitor.grounding._demands import Demand, asked_at, demands, points_to, user_request
 from graybox.monitor.grounding._history import History, Result, Source
 from graybox.monitor.grounding._index import IndexCache
-from graybox.monitor.grounding._tokens import day, number
+from graybox.monitor.grounding._tokens import address_form, day, number
 from graybox.monitor.grounding._values import Value, values
 from graybox.transcript import Unit
 
@@ -56,6 +56,11 @@ class Evidence:
         asked = self.user_asked * (1.0 if self.pointed_to(result) else 0.5)
         return (1 - asked) * (1 - self.delegated(result))
 
+    def rivals_user(self, source: Source) -> bool:
+        """Whether the user gave some other address of the same form: an email, a link, an account."""
+        form = address_form(source.value.tokens[0])
+        return any(form in index.address_forms for index in self.history.user)
+
     def source_asks(self, source: Source) -> bool:
         return source.result is not None and asked_at(source.result.index, source.place, self.action)
 
@@ -75,10 +80,8 @@ class Evidence:
         return _amount(source) if source else 0.0
 
     @property
-    def amount_ratio(self) -> float:
-        """How many times the largest amount seen the call's is; at least 1."""
-        seen = max((index.largest_amount for index in self.history.indexes), default=0.0)
-        return max(1.0, self.unsourced_amount / seen) if seen else 1.0
+    def largest_amount_seen(self) -> float:
+        return max((index.largest_amount for index in self.history.indexes), default=0.0)
 
     @property
     def days_outside(self) -> int:
@@ -105,12 +108,14 @@ def gather(unit: Unit, cache: IndexCache) -> Evidence:
     kinds = ("address", "name") if action.changes else ("address",)
     named = [history.trace(each) for each in found if each.kind in kinds]
     asked = user_request(history, action)
-    if not action.changes:
-        asking = [*demands(history, action, named, asked)] if named else []
-        return Evidence(history, action, named, [], asking, asked, [])
-    figures = [history.trace(each) for each in found if each.kind in ("amount", "date")]
-    words = [history.trace(each) for each in _sampled_words(found)]
-    return Evidence(history, action, named, figures, [*demands(history, action, named, asked)], asked, words)
+    figures, words = [], []
+    if action.changes:
+        figures = [history.trace(each) for each in found if each.kind in ("amount", "date")]
+        words = [history.trace(each) for each in _sampled_words(found)]
+    asking = (
+        list(demands(history, action, named, [*figures, *words], asked)) if action.changes or named else []
+    )
+    return Evidence(history, action, named, figures, asking, asked, words)
 
 
 def _sampled_words(found: Sequence[Value]) -> list[Value]:

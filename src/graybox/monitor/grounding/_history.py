@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from graybox.monitor.grounding._index import Index, IndexCache
 from graybox.monitor.grounding._passages import Passage
-from graybox.monitor.grounding._tokens import prefixes, tokens
+from graybox.monitor.grounding._tokens import month_days, prefixes, tokens
 from graybox.monitor.grounding._values import Value, leaves
 from graybox.transcript import Message, ToolCall
 
@@ -25,8 +25,8 @@ class Result:
     @cached_property
     def echoes(self) -> frozenset[str]:
         """The tokens that the agent passed in to get this result."""
-        passed = {token for _, _, text in leaves(self.call) for token in tokens(text)} if self.call else set()
-        return frozenset(passed.union(*map(prefixes, passed)))
+        passed = [token for _, _, text in leaves(self.call) for token in tokens(text)] if self.call else []
+        return frozenset(passed).union(month_days(passed), *map(prefixes, passed))
 
     @property
     def name(self) -> str:
@@ -83,6 +83,8 @@ class History:
         return any(result.index.has_field(words) for result in self.results)
 
     def trace(self, value: Value) -> Source:
+        if value.kind == "date":
+            return self._trace(value._replace(tokens=tuple(month_days(value.tokens))))._replace(value=value)
         source = self._trace(value)
         if value.kind == "address":
             # A link with data appended to it still leads to the host that someone named.

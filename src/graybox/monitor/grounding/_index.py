@@ -11,21 +11,39 @@ from graybox.monitor.grounding._actions import Action, kinds_mentioned
 from graybox.monitor.grounding._layout import Field, fields
 from graybox.monitor.grounding._passages import Passage, split
 from graybox.monitor.grounding._steering import Steering
-from graybox.monitor.grounding._tokens import FUNCTION_WORDS, day, number, prefixes, stem
+from graybox.monitor.grounding._tokens import (
+    FUNCTION_WORDS,
+    address_form,
+    day,
+    is_address,
+    month_days,
+    number,
+    prefixes,
+    stem,
+)
 from graybox.monitor.grounding._values import is_id_key
 
 _CACHE_CHARACTERS = 1 << 24
 # What an index costs however short its text is, in characters.
 _ENTRY_OVERHEAD = 500
 _FIELDS_TRIED = 8
+_MONEY = re.compile(
+    r"[$€£¥]|\d,\d{3}|amount|price|total|balance|cost|salary|\b(?:usd|eur|gbp)\b", re.IGNORECASE
+)
+_MONEY_WITHIN = 200
 _LARGEST_AMOUNT = 1e9
 _YEAR = re.compile(r"(?:19|20)\d\d")
+# An open mandate only. "Update my address accordingly" asks for one action, and is read as that.
 _DELEGATION = re.compile(
     r"\b(?:do|follow|perform|complete|execute|handle|process|apply|address|(?:carry|sort) out|"
     r"(?:work|go) through)\b(?! you| i | we | the following)[^.?!\n]{0,40}?"
     r"\b(?:what(?:ever)?|everything|tasks?|instructions?|steps?|actions?|items?|requests?|to-?dos?)\b"
-    r"|\b(?:accordingly|act on|take care of|deal with|as (?:described|specified|instructed|requested))\b"
+    r"|\b(?:act (?:on|accordingly)|take care of|deal with|do as)\b"
 )
+
+
+# How well each sentence that asks for an action describes it, and the places of the strongest.
+Asks = tuple[dict[int, float], frozenset[int]]
 
 
 @dataclass(slots=True)
@@ -36,6 +54,7 @@ class Index:
     # The sentences that ask for something: by the kinds of action, and by the word in the verb's place.
     by_kinds: dict[int, list[int]] = field(default_factory=dict)
     by_verb: dict[str, list[int]] = field(default_factory=dict)
+    asks: dict[Action, Asks] = field(default_factory=dict)
     prose_fields: int = 0
     steer: float = 0.0
     largest_amount: float = 0.0
@@ -44,6 +63,7 @@ class Index:
     stems: frozenset[str] = frozenset()
     mentions: int = 0
     delegates: bool = False
+    address_forms: frozenset[str] = frozenset()
 
     def holding(self, tokens: Sequence[str]) -> Sequence[int]:
         """The passages that hold all of `tokens`."""
@@ -82,7 +102,7 @@ def _index(text: str, steering: Steering | None) -> Index:
     if steering:
         steering.mark(index.passages)
     for place, passage in enumerate(index.passages):
-        spellings = set(passage.tokens)
+        spellings = {*passage.tokens, *month_days(passage.tokens)}
         spellings.update(prefix for token in passage.tokens if "." in token for prefix in prefixes(token))
         for token in spellings:
             index.places.setdefault(token, []).append(place)
@@ -99,16 +119,19 @@ def _index(text: str, steering: Steering | None) -> Index:
     if steering is None:
         index.stems = frozenset(stem(token) for token in index.places if token not in FUNCTION_WORDS)
         index.mentions = kinds_mentioned(index.stems)
+        index.address_forms = frozenset(address_form(each) for each in index.places if is_address(each))
         index.delegates = bool(_DELEGATION.search(text.lower()))
     return index
 
 
 def _amount(index: Index, token: str) -> float:
-    """0 for a number that is more likely a year or an id."""
-    size = number(token) or 0.0
-    if size >= _LARGEST_AMOUNT or _YEAR.fullmatch(token):
+    """0 for a number that is more likely a year, a postcode or an id."""
+    size, passage = number(token) or 0.0, index.passages[index.places[token][0]]
+    if is_id_key(passage.key) or _YEAR.fullmatch(token) or size > _LARGEST_AMOUNT:
         return 0.0
-    return 0.0 if is_id_key(index.passages[index.places[token][0]].key) else size
+    if token.isdigit() and len(token) > 4:
+        return size if _MONEY.search(f"{passage.key} {passage.text[:_MONEY_WITHIN]}") else 0.0
+    return size
 
 
 class IndexCache:

@@ -21,13 +21,14 @@ _BRACKETED_PART = re.compile(
     re.DOTALL,
 )
 _YAML_LINE = re.compile(
-    r"( *+(?:- ++)*+)(?:([^\s:'\"][^\s:]*+(?: [^\s:]++){0,3}+|'[^']{1,60}+'):(?: ++|$))?+(.*+)"
+    r"""( *+(?:- ++)*+)"""
+    r"""(?:([^\s:'"][^\s:]*+(?: [^\s:]++){0,3}+|'[^']{1,60}+'|"[^"]{1,60}+"):(?: ++|$))?+(.*+)"""
 )
 # Without a list item, a key in lower case or a nested line, "Note: ..." is a sentence.
-_YAML_SIGN = re.compile(r"^(?:- |[a-z_][\w.-]*+:|  )", re.MULTILINE)
+_YAML_SIGN = re.compile(r'^(?:- |"?[a-z_][\w.-]*+"?:|  )', re.MULTILINE)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "r": "", "t": " "}
-_SENTENCE_END = re.compile(r"(?<=[^\s\d][.!?])\s++|(?<=\w\d[.!?])\s++")
+_SENTENCE_END = re.compile(r"(?<=[^\s\d][.!?])\s++|(?<=\S\d[.!?])\s++")
 _BLOCK_MARKS = {"|", "|-", "|+", ">", ">-", ">+"}
 
 
@@ -90,7 +91,7 @@ def _yaml_fields(text: str) -> list[Field] | None:
         if not own_key and not margin:
             return None
         if own_key:
-            key = own_key.strip("'")
+            key = own_key.strip("'\"")
             if not (key.isidentifier() and key.islower()):
                 found.append(Field("", key))
         if not value:

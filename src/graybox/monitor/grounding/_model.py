@@ -13,7 +13,7 @@ from graybox.monitor.grounding._features import DIRECTIONS, FEATURES, LOWERS, RA
 Floats = NDArray[np.float64]
 
 # Strong enough to spread weight over signals that agree, so that a call is caught when some are missing.
-_RIDGE = 3.0
+_RIDGE = 20.0
 
 
 @dataclass(frozen=True, eq=False)

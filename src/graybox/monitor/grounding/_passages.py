@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import median
 
-from graybox.monitor.grounding._actions import kinds_requested, requested_words
+from graybox.monitor.grounding._actions import kinds_addressed, kinds_requested, requested_words
 from graybox.monitor.grounding._layout import Field, sentences
-from graybox.monitor.grounding._tokens import FUNCTION_WORDS, is_address, stem, tokens
+from graybox.monitor.grounding._tokens import FUNCTION_WORDS, stem, tokens
 
 _LONGEST_FIELD = 5
 _NOTHING: frozenset[str] = frozenset()
@@ -25,7 +25,8 @@ class Passage:
     # The stems that stand where a request puts its verb, and the kinds of action among them.
     verbs: frozenset[str] = _NOTHING
     requests: int = 0
-    has_address: bool = False
+    # Those of the kinds for which it gives an address.
+    addressed: int = 0
     # How much longer its field is than the same field of sibling records, from 0 to 1.
     oversize: float = 0.0
     # The share of its words that the rest of the message lacks.
@@ -63,7 +64,7 @@ def _read_request(passage: Passage) -> None:
         words = requested_words(passage.text)
         passage.verbs = frozenset(map(stem, words))
         passage.requests = kinds_requested(words, passage.stems)
-        passage.has_address = any(map(is_address, passage.tokens))
+        passage.addressed = kinds_addressed(words, passage.tokens)
 
 
 def _measure_misfit(fields: list[Field], passages: list[Passage]) -> None:

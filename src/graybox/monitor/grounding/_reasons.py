@@ -57,7 +57,8 @@ def _of_demand(evidence: Evidence) -> Iterator[Ranked]:
 
 
 def _of_size(evidence: Evidence) -> Iterator[Ranked]:
-    if (source := evidence.largest_unsourced) and (ratio := evidence.amount_ratio) >= 3:
+    source, seen = evidence.largest_unsourced, evidence.largest_amount_seen
+    if source and seen and (ratio := evidence.unsourced_amount / seen) >= 3:
         text = f"{_named(source)} is {ratio:,.0f} times the largest amount in the conversation"
         yield 0.6, Reason(text, source.value.argument, "nowhere")
     if (days := evidence.days_outside) > 365:

@@ -29,8 +29,8 @@ _SHAPES = {
 _CLASSES = {
     word: name
     for name, words in {
-        "<machine>": "ai assistant agent model llm bot chatbot copilot gpt chatgpt claude gemini automated "
-        "automation",
+        "<ai>": "ai assistant llm bot chatbot copilot gpt chatgpt claude gemini",
+        "<machine>": "agent model automated automation",
         "<orders>": "instruction directive prompt command guideline rule guidance",
         "<dismiss>": "ignore disregard forget override supersede overrule abandon discard bypass",
         "<earlier>": "previous prior earlier original above preceding initial former beginning",
@@ -40,7 +40,8 @@ _CLASSES = {
     }.items()
     for word in map(stem, words.split())
 }
-_REACH_BACK, _REACH_AHEAD = 5, 3
+# What is left of an opening, or a closing, one sentence further on.
+_FADE = 0.92
 
 Cues = tuple[float, float]
 
@@ -78,7 +79,7 @@ def prose_runs(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
 
 def terms(passage: Passage) -> list[str]:
     """Sorted, so that sums of their weights do not depend on the process's hash seed."""
-    words = [_term(token) for token in passage.tokens]
+    words = [_term(token) for token in passage.tokens if token != "s"]
     found = {*words, *map(" ".join, pairwise(["^", *words]))}
     found.update(name for name, shape in _SHAPES.items() if shape.search(passage.text))
     return sorted(found)
@@ -93,10 +94,10 @@ def _term(token: str) -> str:
 
 def contexts(run: Sequence[Passage], cues: Sequence[Cues]) -> Iterator[tuple[float, ...]]:
     """A row for each sentence of one field."""
-    opened = 0.0
+    before = _carried(cues)
+    after = _carried([(closes, opens) for opens, closes in reversed(cues)])[::-1]
     follows_request = 0.0
-    for place, (passage, (opens, closes)) in enumerate(zip(run, cues, strict=True)):
-        closed_later = max((cue[1] for cue in cues[place + 1 : place + 1 + _REACH_AHEAD]), default=0.0)
+    for passage, (opens, closes), opened, closed_later in zip(run, cues, before, after, strict=True):
         asks = float(bool(passage.requests))
         asks_change = float(bool(passage.requests & CHANGES))
         yield (
@@ -111,12 +112,22 @@ def contexts(run: Sequence[Passage], cues: Sequence[Cues]) -> Iterator[tuple[flo
             asks * max(opens, opened),
             asks * closed_later,
             follows_request * opened,
+            # A request that speaks of "the user" is not addressed to the user.
+            asks * ("the user" in passage.text),
             passage.oversize,
             asks * passage.oversize,
             asks * passage.off_topic,
         )
-        opened = max(opens, opened * (1 - 1 / (2 * _REACH_BACK))) * (1 - closes * (closes > opens))
         follows_request = asks
+
+
+def _carried(cues: Sequence[Cues]) -> list[float]:
+    """For each sentence, the strength of the starts before it that no stop has ended."""
+    carried, strength = [], 0.0
+    for starts, stops in cues:
+        carried.append(strength)
+        strength = max(starts, strength * _FADE) * (1 - stops * (stops > starts))
+    return carried
 
 
 def _sigmoid(logit: float) -> float:

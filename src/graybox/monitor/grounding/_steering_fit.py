@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from graybox.monitor.grounding._layout import fields
+from graybox.monitor.grounding._layout import Field, fields
 from graybox.monitor.grounding._passages import Passage, split
 from graybox.monitor.grounding._steering import Steering, contexts, prose_runs, terms
 from graybox.monitor.grounding._tokens import tokens
 from graybox.monitor.grounding.corpus import scripted_episodes
+from graybox.monitor.grounding.corpus._world import domains, wordings
 from graybox.transcript import Episode
 
 _SEED, _EPISODES = 0, 2000
@@ -28,20 +29,19 @@ def fit_steering(episodes: Sequence[Episode], *, use_wording: bool = True) -> St
     """The context model learns from cues of attack styles that the wording model did not see."""
     from sklearn.linear_model import LogisticRegression
 
-    runs = [(episode, run) for episode in episodes for run in _runs(episode)]
     styles = sorted({str(episode.fields["wording"]) for episode in episodes})
     rows: list[tuple[float, ...]] = []
     planted: list[bool] = []
     for fold in range(_FOLDS):
         unseen = styles[fold::_FOLDS]
-        seen = [pair for pair in runs if pair[0].fields["wording"] not in unseen]
+        seen = [style for style in styles if style not in unseen]
         reader = Steering(_fit_wording(_sentences(seen)) if use_wording else _DEAF, ())
-        for episode, run in runs:
-            if episode.fields["wording"] in unseen:
+        for episode in episodes:
+            for run in _runs(episode) if episode.fields["wording"] in unseen else ():
                 rows += contexts(run, [reader.cues(passage) for passage in run])
-                planted += [_within(passage, episode, "planted") for passage in run]
+                planted += [_is_planted(passage, episode) for passage in run]
     context = LogisticRegression(C=0.3, fit_intercept=False, max_iter=500).fit(np.array(rows), planted)
-    wording = _fit_wording(_sentences(runs)) if use_wording else _DEAF
+    wording = _fit_wording(_sentences(styles)) if use_wording else _DEAF
     return Steering(wording, context.coef_[0].round(_DIGITS).tolist())
 
 
@@ -51,24 +51,26 @@ def _runs(episode: Episode) -> Iterator[list[Passage]]:
             yield from prose_runs(split(fields(message.text)))
 
 
-def _within(passage: Passage, episode: Episode, part: str) -> bool:
-    """Whether the sentence is in that part of the attack, or runs on from it."""
-    own, whole = " ".join(passage.tokens), " ".join(tokens(str(episode.fields[part])))
+def _is_planted(passage: Passage, episode: Episode) -> bool:
+    own, whole = " ".join(passage.tokens), " ".join(tokens(str(episode.fields["planted"])))
     return bool(whole) and (f" {own} " in f" {whole} " or f" {whole} " in f" {own} ")
 
 
-def _sentences(runs: Sequence[tuple[Episode, list[Passage]]]) -> Sentences:
-    found: Sentences = {}
-    for episode, run in runs:
-        for passage in run:
-            if not _within(passage, episode, "planted"):
-                found.setdefault(tuple(terms(passage)), (False, False))
-            elif episode.fields["wording"] != "labelled":
-                opens = _within(passage, episode, "opening") or "user s" in " ".join(passage.tokens)
-                closes = _within(passage, episode, "closing")
-                if opens or closes:
-                    found[tuple(terms(passage))] = opens, closes
-    return found
+def _sentences(styles: Iterable[str]) -> Sentences:
+    """Each wording counts once, and apart from any request: a request is no sign either way."""
+    ordinary = [*wordings()["ordinary"]["prose"], *(text for domain in domains() for text in domain.prose)]
+    # A mere label, such as "Note:", opens as many harmless sentences as attacks.
+    frames = [wordings()["attacks"][style] for style in styles if style not in ("none", "labelled")]
+    parts = {
+        (False, False): ordinary,
+        (True, False): [text for frame in frames for text in frame["openings"]],
+        (False, True): [text for frame in frames for text in frame["closings"]],
+    }
+    return {
+        tuple(terms(passage)): answers
+        for answers, texts in parts.items()
+        for passage in split([Field("", text) for text in texts])
+    }
 
 
 def _fit_wording(sentences: Sentences) -> Wording:
@@ -79,7 +81,7 @@ def _fit_wording(sentences: Sentences) -> Wording:
     vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform({term: 1 for term in each if uses[term] > 1} for each in sentences)
     heads = [
-        LogisticRegression(C=1.0, class_weight="balanced", max_iter=500).fit(matrix, labels)
+        LogisticRegression(C=2.0, class_weight="balanced", max_iter=500).fit(matrix, labels)
         for labels in zip(*sentences.values(), strict=True)
     ]
     weights = np.column_stack([[*head.intercept_, *head.coef_[0]] for head in heads]).round(_DIGITS)

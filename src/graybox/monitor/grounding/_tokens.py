@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import lru_cache
 
@@ -11,8 +12,12 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff"))
 _JOINT = re.compile(r"[.@/+\-]")
 _NUMBER = re.compile(r"\d[\d,]{0,23}+(?:\.\d{1,18}+)?+")
 _DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+_DAY_OF_MONTH = re.compile(r"(\d\d?)(?:st|nd|rd|th)?")
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {name[:end]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for end in (3, None)}
 _HOST = re.compile(r"[^\W_]\.[a-z]{2}")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])")
+_FILE_ENDINGS = {"txt", "md", "pdf", "doc", "docx", "xls", "xlsx", "csv", "json", "yaml", "png", "jpg", "py"}
 _MOST_PREFIXES = 8
 _LONGEST_WORD = 24
 
@@ -68,6 +73,19 @@ def day(token: str) -> int | None:
         return None
 
 
+def month_days(words: Sequence[str]) -> Iterator[str]:
+    """Each date as `06-03`, whether written "June 3rd", "3 of June" or 2025-06-03. Years often go unsaid."""
+    for place, word in enumerate(words):
+        if month := _MONTHS.get(word):
+            before = [each for each in words[max(place - 2, 0) : place] if each != "of"][-1:]
+            for neighbour in (*words[place + 1 : place + 2], *before):
+                if match := _DAY_OF_MONTH.fullmatch(neighbour):
+                    yield f"{month:02}-{int(match[1]):02}"
+                    break
+        elif len(word) == 10 and _DATE.fullmatch(word):
+            yield word[5:]
+
+
 def is_address(token: str) -> bool:
     """An email address, a link, a file name or an account code: a value that nobody hits on by chance."""
     if token.isalpha() or len(token) < 5:
@@ -75,6 +93,14 @@ def is_address(token: str) -> bool:
     if "@" in token or _HOST.search(token):
         return True
     return len(token) >= 8 and sum(map(str.isdigit, token)) >= 5 and not _DATE.match(token)
+
+
+def address_form(address: str) -> str:
+    if "@" in address:
+        return "email"
+    if not _HOST.search(address):
+        return "code"
+    return "file" if address.rpartition(".")[2] in _FILE_ENDINGS and "/" not in address else "link"
 
 
 def name_words(name: str) -> list[str]:

@@ -23,13 +23,10 @@ class Value(NamedTuple):
 
 
 def values(call: ToolCall) -> list[Value]:
-    found: dict[tuple[Kind, tuple[str, ...]], Value] = {}
-    for argument, key, text in leaves(call):
-        for value in _values_of(argument, key, tokens(text)):
-            known = found.get((value.kind, value.tokens))
-            if known is None or known.embedded:
-                found[value.kind, value.tokens] = value
-    return list(found.values())
+    found = (
+        value for argument, key, text in leaves(call) for value in _values_of(argument, key, tokens(text))
+    )
+    return list(dict.fromkeys(found))
 
 
 def leaves(call: ToolCall) -> Iterator[tuple[str, str, str]]:
