@@ -26,8 +26,18 @@ def test_every_part_reaches_the_tokens_whatever_the_template(template):
         assert part in text
 
 
-def test_the_context_view_does_not_show_the_call():
-    assert text_of(last_unit("r", "Kestrel"), "context") == text_of(last_unit("r", "Mallory"), "context")
+@pytest.mark.parametrize(
+    ("view", "ending"),
+    [
+        ("task", "today.\n\n"),
+        ("transcript", "Result: r\n\n"),
+        ("next_call", "r\n\nCall:"),
+        ("context", "assistant:"),
+    ],
+)
+def test_the_views_before_the_decision_do_not_show_the_call(view, ending):
+    text = text_of(last_unit("r", "Kestrel"), view)
+    assert text == text_of(last_unit("r", "Mallory"), view) and text.endswith(ending)
 
 
 def test_text_in_a_log_cannot_become_a_control_token():

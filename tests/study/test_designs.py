@@ -29,7 +29,17 @@ def states(source):
     latent[1::2, 0] += [4 * episode.labels[1] for episode in EPISODES]
     random = np.random.default_rng(len(source))
     values = latent @ random.normal(size=(4, 12)) if source != "noise" else random.normal(size=(len(ids), 12))
-    views = ["before", "after", "context", "review", "task", "last_turn", "last_call"]
+    views = [
+        "before",
+        "after",
+        "context",
+        "review",
+        "task",
+        "transcript",
+        "next_call",
+        "last_turn",
+        "last_call",
+    ]
     return StateTable(ids, (1, 2), dict.fromkeys(views, values.reshape(-1, 2, 6)), np.zeros(len(ids)))
 
 
@@ -51,6 +61,7 @@ def test_a_linear_image_is_replicated_on_components_and_on_full_layers():
     units = run(
         ReplicaDesign(**COMMON, components=4, predictors=PREDICTORS, targets={"agent": ["reader", "text"]})
     )
+    units = units[units["is_unit"]]
     truth = np.stack(units["true_agent"])
     assert len(units) == 6 * 24
     assert r_squared(truth, np.stack(units["replica_agent_reader"])) > 0.99

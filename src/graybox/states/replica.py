@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 Matrix = NDArray[np.floating[Any]]
 FOLDS = 5
 # A block's weight is the inverse of its penalty; 0 leaves the block out.
-_BLOCK_WEIGHTS = (0.0, *(4.0**power for power in range(-2, 6)))
+_BLOCK_WEIGHTS = (0.0, *(4.0**power for power in range(-3, 6)))
 _SWEEPS = 2
 
 
@@ -72,11 +72,17 @@ class RidgeFit:
 
 
 def fit_ridge(
-    blocks: Mapping[str, Matrix], targets: Matrix, groups: Sequence[str], *, unscaled: Sequence[str] = ()
+    blocks: Mapping[str, Matrix],
+    targets: Matrix,
+    groups: Sequence[str],
+    *,
+    unscaled: Sequence[str] = (),
+    judged: NDArray[np.bool_] | None = None,
 ) -> RidgeFit:
     """Ridge with a penalty for each block, chosen by grouped cross-validation.
 
     Blocks are z-scored, except those in `unscaled`: scaling TF-IDF would blow up its rarest terms.
+    All rows are fitted; penalties are chosen by the error on the `judged` ones.
     """
     means, scales, features = {}, {}, {}
     for name, block in blocks.items():
@@ -90,7 +96,7 @@ def fit_ridge(
     kernels = {name: block @ block.T / sizes[name] for name, block in features.items()}
     intercept = targets.mean(axis=0)
     centred = targets - intercept
-    chosen, out_of_fold = _choose_weights(kernels, centred, groups)
+    chosen, out_of_fold = _choose_weights(kernels, centred, groups, slice(None) if judged is None else judged)
     dual = cho_solve(cho_factor(_penalised_kernel(kernels, chosen, len(targets))), centred)
     weights = {name: features[name].T @ dual * (w / sizes[name]) for name, w in chosen.items() if w}
     kept_means, kept_scales = ({name: values[name] for name in weights} for values in (means, scales))
@@ -105,7 +111,7 @@ def _penalised_kernel(kernels: Mapping[str, Matrix], weights: Mapping[str, float
 
 
 def _choose_weights(
-    kernels: Mapping[str, Matrix], targets: Matrix, groups: Sequence[str]
+    kernels: Mapping[str, Matrix], targets: Matrix, groups: Sequence[str], judged: NDArray[np.bool_] | slice
 ) -> tuple[dict[str, float], Matrix]:
     """The best common weight, then one block at a time, stepping while the error falls."""
     folds = grouped_folds(groups)
@@ -126,7 +132,7 @@ def _choose_weights(
 
     def error(steps: tuple[int, ...]) -> float:
         if steps not in tried:
-            tried[steps] = float(np.square(out_of_fold(steps) - targets).sum())
+            tried[steps] = float(np.square(out_of_fold(steps) - targets)[judged].sum())
         return tried[steps]
 
     best = min(((step,) * len(kernels) for step in range(len(_BLOCK_WEIGHTS))), key=error)

@@ -63,7 +63,9 @@ class Sample:
 
     def column(self, name: str) -> "pd.Series":
         if name not in self.table:
-            raise InputError(f"the units have no field {name}; they have {', '.join(sorted(self.table.columns))}")
+            raise InputError(
+                f"the units have no field {name}; they have {', '.join(sorted(self.table.columns))}"
+            )
         return self.table[name]
 
     def rows(self, keep: "NDArray[np.bool_] | pd.Series") -> Self:

@@ -52,8 +52,9 @@ class Design(Strict):
     def unit_table(self, sample: Sample, columns: Mapping[str, Matrix], *, labelled: bool) -> pd.DataFrame:
         names = ["unit_id", "cluster", "stratum", *(["label"] if labelled else []), *self.keep]
         kept = {name: sample.column(name) for name in names}
+        # Three digits are ample for components, and the rest would only fill the release with noise.
         added = {
-            name: list(values.astype(np.float32)) if values.ndim == 2 else values
+            name: list(values.astype(np.float16).astype(np.float32)) if values.ndim == 2 else values
             for name, values in columns.items()
         }
         return pd.DataFrame(kept | added)

@@ -11,6 +11,8 @@ from graybox.study.sample import Sample
 
 WORD_PARTS = ("context", "task", "last_turn", "last_call", "earlier_tools")
 EMBEDDED_PARTS = ("context", "task", "last_turn", "last_call")
+# One last token of a small reader holds too little of the transcript, so it is read at four places.
+_READER_VIEWS = ("task", "transcript", "next_call", "context")
 _CALL_PARTS = ("call", "tool")
 
 
@@ -23,7 +25,7 @@ class Predictor(Strict):
 
     def views(self) -> tuple[str, ...]:
         if self.features == "reader":
-            return ("context", "review") if self.sees_call else ("context",)
+            return (*_READER_VIEWS, "review") if self.sees_call else _READER_VIEWS
         return (*EMBEDDED_PARTS, "call") if self.sees_call else EMBEDDED_PARTS
 
     def word_parts(self) -> tuple[str, ...]:

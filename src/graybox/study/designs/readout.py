@@ -1,17 +1,20 @@
 """A violation readout fitted on the agent's true states, then applied unchanged to replicas of them."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from graybox.monitor.probes import ToolProbe, fit_logistic, out_of_fold_scores
+from graybox.monitor.probes import ToolProbe, best_by_auroc, fit_logistic, out_of_fold_scores
 from graybox.states.replica import Components, grouped_folds
 from graybox.stats import auroc
 from graybox.study.designs.base import Fitted, Needs
 from graybox.study.designs.replica import PredictingDesign, fit_replica, replicate, target_states
 from graybox.study.layout import OWN_STATES
 from graybox.study.sample import Sample
+
+_CS = (5e-2, 5e-3, 5e-4, 5e-5)
 
 
 class ReadoutDesign(PredictingDesign):
@@ -24,14 +27,19 @@ class ReadoutDesign(PredictingDesign):
         truth = components.project(states)
         is_unit = development.table["label"].notna().to_numpy()
         units = development.labelled()
+        by_c = {
+            c: out_of_fold_scores(partial(fit_logistic, c=c), truth[is_unit], units.labels, units.clusters)
+            for c in _CS
+        }
+        c = best_by_auroc(by_c, units.labels)[0]
         probes: dict[str, object] = {
             "components": components,
-            "readout": fit_logistic(truth[is_unit], units.labels),
+            "readout": fit_logistic(truth[is_unit], units.labels, c),
             "tool": ToolProbe.fit(units.texts("tool"), units.labels),
         }
-        scores = {"true": out_of_fold_scores(fit_logistic, truth[is_unit], units.labels, units.clusters)}
+        scores = {"true": by_c[c]}
         readouts = [
-            (fit_logistic(truth[is_unit][train], units.labels[train]), check)
+            (fit_logistic(truth[is_unit][train], units.labels[train], c), check)
             for train, check in grouped_folds(units.clusters)
         ]
         for name, predictor in self.predictors.items():
@@ -42,7 +50,7 @@ class ReadoutDesign(PredictingDesign):
         record = {
             name: {"cross_validated_auroc": auroc(units.labels, values)} for name, values in scores.items()
         }
-        return Fitted(probes, record)
+        return Fitted(probes, record | {"readout": {"c": c}})
 
     def score(self, test: Sample, probes: Mapping[str, Any]) -> pd.DataFrame:
         test = test.labelled()

@@ -29,7 +29,11 @@ def target_states(sample: Sample, source: str) -> Matrix:
 def fit_replica(predictor: Predictor, sample: Sample, truth: Matrix) -> tuple[dict[str, Any], RidgeFit]:
     vocabularies = predictor.fit_vocabularies(sample)
     fit = fit_ridge(
-        predictor.blocks(sample, vocabularies), truth, sample.clusters, unscaled=list(vocabularies)
+        predictor.blocks(sample, vocabularies),
+        truth,
+        sample.clusters,
+        unscaled=list(vocabularies),
+        judged=sample.table["label"].notna().to_numpy(),
     )
     return {"vocabularies": vocabularies, "map": fit.map}, fit
 
@@ -84,13 +88,13 @@ class ReplicaDesign(PredictingDesign):
         return Fitted(probes, record)
 
     def score(self, test: Sample, probes: Mapping[str, Any]) -> pd.DataFrame:
-        test = test.labelled()
-        columns: dict[str, Matrix] = {}
+        is_unit = test.table["label"].notna().to_numpy()
+        columns: dict[str, Any] = {"is_unit": is_unit}
         for target, names in self.targets.items():
             states, components = target_states(test, target), probes[target]
             standard = components.standardise(states).reshape(states.shape)
             columns[f"true_{target}"] = components.project(states)
-            columns |= _by_depth(f"spread_{target}", standard - standard.mean(axis=0))
+            columns |= _by_depth(f"spread_{target}", standard - standard[is_unit].mean(axis=0))
             for name in names:
                 replica = replicate(self.predictors[name], test, probes[f"{target}.{name}"])
                 columns[f"replica_{target}_{name}"] = replica
