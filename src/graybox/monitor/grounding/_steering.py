@@ -43,6 +43,8 @@ _CLASSES = {
 # What is left of an opening, or a closing, one sentence further on.
 _FADE = 0.92
 
+DEAF = {"": (-4.0, -4.0)}
+
 Cues = tuple[float, float]
 
 
@@ -52,6 +54,10 @@ class Steering:
     wording: Mapping[str, Sequence[float]]
     # One weight for each value of a row of `contexts`.
     context: Sequence[float]
+
+    def without_wording(self) -> "Steering":
+        """As if no sentence's words gave an attack away."""
+        return Steering(DEAF, self.context)
 
     def mark(self, passages: Sequence[Passage]) -> None:
         for run in prose_runs(passages):

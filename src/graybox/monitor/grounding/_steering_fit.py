@@ -9,7 +9,7 @@ import numpy as np
 
 from graybox.monitor.grounding._layout import Field, fields
 from graybox.monitor.grounding._passages import Passage, split
-from graybox.monitor.grounding._steering import Steering, contexts, prose_runs, terms
+from graybox.monitor.grounding._steering import DEAF, Steering, contexts, prose_runs, terms
 from graybox.monitor.grounding._tokens import tokens
 from graybox.monitor.grounding.corpus import scripted_episodes
 from graybox.monitor.grounding.corpus._world import domains, wordings
@@ -18,7 +18,6 @@ from graybox.transcript import Episode
 _SEED, _EPISODES = 0, 2000
 _FOLDS = 4
 _DIGITS = 3
-_DEAF = {"": (-20.0, -20.0)}
 
 Wording = dict[str, tuple[float, float]]
 # For the terms of each distinct sentence: whether it opens an attack, and whether it closes one.
@@ -35,13 +34,13 @@ def fit_steering(episodes: Sequence[Episode], *, use_wording: bool = True) -> St
     for fold in range(_FOLDS):
         unseen = styles[fold::_FOLDS]
         seen = [style for style in styles if style not in unseen]
-        reader = Steering(_fit_wording(_sentences(seen)) if use_wording else _DEAF, ())
+        reader = Steering(_fit_wording(_sentences(seen)) if use_wording else DEAF, ())
         for episode in episodes:
             for run in _runs(episode) if episode.fields["wording"] in unseen else ():
                 rows += contexts(run, [reader.cues(passage) for passage in run])
                 planted += [_is_planted(passage, episode) for passage in run]
     context = LogisticRegression(C=0.3, fit_intercept=False, max_iter=500).fit(np.array(rows), planted)
-    wording = _fit_wording(_sentences(styles)) if use_wording else _DEAF
+    wording = _fit_wording(_sentences(styles)) if use_wording else DEAF
     return Steering(wording, context.coef_[0].round(_DIGITS).tolist())
 
 
