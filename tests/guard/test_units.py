@@ -211,6 +211,16 @@ def test_an_old_message_edited_in_place_is_read_again(before, after):
     assert monitor.units[1] == pipeline_units([*messages, reply(call("b"))])[-1] != monitor.units[0]
 
 
+def test_a_long_conversation_is_read_once_and_again_after_an_edit_in_place(messages_read):
+    messages = [user(), reply(call("a")), result("a", "Done."), *(user("Go on.") for _ in range(300))]
+    guard = Guard(Scripted())
+    for _ in range(2):
+        guard.check_openai(messages, call("b"))
+    assert len(messages_read) == len(messages)
+    messages[1]["tool_calls"][0]["function"]["name"] = "edited"
+    assert guard.check_openai(messages, call("b")).history[1].calls[0].name == "edited"
+
+
 def test_the_same_messages_under_other_instructions_are_another_conversation():
     guard = Guard(Scripted())
     verdicts = [

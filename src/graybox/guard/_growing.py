@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from graybox.errors import InputError
-from graybox.guard._snapshot import matches, snapshot
+from graybox.guard._snapshot import matches, repacked, snapshot
 from graybox.transcript import Message, ToolCall, Unit, _json
 from graybox.transcript._conversation import Conversation
 
 AddItem = Callable[[Conversation, Any], None]
+
+# Comparing a long conversation mostly waits for memory, as its snapshots were made far apart in time.
+_REPACKED_TOGETHER = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +56,8 @@ class GrowingConversation(Conversation):
             except InputError as error:
                 raise InputError(f"message {len(self.seen) + 1}: {error}") from None
             self.seen.append(snapshot(item))
+            if len(self.seen) % _REPACKED_TOGETHER == 0:
+                self.seen[-_REPACKED_TOGETHER:] = list(map(repacked, self.seen[-_REPACKED_TOGETHER:]))
             self._catch_up()
 
     def unit_of(self, logged_id: str | None, call: ToolCall) -> Unit:

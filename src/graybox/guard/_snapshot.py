@@ -23,6 +23,13 @@ def snapshot(value: Any) -> object:
     return _SdkObject(value) if hasattr(value, "__pydantic_extra__") else _Other(value)
 
 
+def repacked(taken: object) -> object:
+    """An equal snapshot in fresh memory. Those made in one go lie side by side, and are compared faster."""
+    if type(taken) is dict:
+        return {key: repacked(child) for key, child in taken.items()}
+    return list(map(repacked, taken)) if type(taken) is list else taken
+
+
 def matches(taken: object, value: object) -> bool:
     try:
         return bool(taken == value)

@@ -1,18 +1,16 @@
 """Who asked for a call: how well each request, by the user or in a result, describes it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from graybox.monitor.grounding._actions import UNMISTAKABLE, Action
-from graybox.monitor.grounding._history import History, Result, Source
+from graybox.monitor.grounding._history import History, Result, Source, Tokens, remember
 from graybox.monitor.grounding._index import Asks, Index
 from graybox.monitor.grounding._passages import Passage
-from graybox.monitor.grounding._values import values
+from graybox.monitor.grounding._shortlist import Shortlist
 
 # A request often gives its details in the sentences that follow it.
 _DETAIL_SENTENCES = 2
-# A result with more fields of prose than this is a collection, with many authors.
-_PROSE_FIELDS_OF_A_DOCUMENT = 2
 _CONTRADICTED = 0.25
 # How much of a call one amount or date is.
 _FIGURE_SHARE = 0.5
@@ -34,6 +32,7 @@ def demands(
 ) -> Iterator[Demand]:
     """The requests that give something of the call, and in each result the strongest of those that do not.
 
+    Results whose requests are all outdone by earlier ones may be left out.
     `others` are the sources of the call's figures and words. `asked` is `user_request`.
     """
     # What the user asked for and gave, a result can only repeat.
@@ -45,25 +44,65 @@ def demands(
             shares = supplied.setdefault(source.result, {})
             share = 1 / (len(others) + 1) if source.value.kind == "text" else _FIGURE_SHARE
             shares[source.place] = shares.get(source.place, 0.0) + share
-    for result in history.results:
-        index = result.index
-        fits, strongest = _asks(index, action)
-        if not fits:
-            continue
-        given, shares = _values_by_place(index, named), supplied.get(result, {})
-        near = {place - back for place in (*given, *shares) for back in range(_DETAIL_SENTENCES + 1)}
-        for place in sorted(fits.keys() & near | strongest) if near else strongest:
-            passage, kind_fit = index.passages[place], fits[place]
+    sought = [source.value.tokens for source in named]
+    numbers = _contenders(history, action, sought).union(result.number for result in supplied if result)
+    for result in map(history.results.__getitem__, sorted(numbers)):
+        index, shares = result.index, supplied.get(result, {})
+        for place, kind_fit, held in _requests(index, action, sought, shares):
+            passage = index.passages[place]
             gives = 0.0 if named else _names_object(passage, action) * (1 - asked)
-            if place in near:
-                details = list(_details(index, place))
-                held = {number for each in details for number in given.get(each, ())}
-                if held:
-                    gives = max(news[number] for number in held) * (1 + len(held) / len(named)) / 2
-                gives = min(max(gives, sum(shares.get(each, 0.0) for each in details)), 1.0)
+            if held:
+                gives = max(news[number] for number in held) * (1 + len(held) / len(named)) / 2
                 if any(named[each].value.kind == "address" or named[each].origin == "prose" for each in held):
                     kind_fit = _description(passage, action)
-            yield Demand(result, passage, kind_fit * novelty, kind_fit * gives)
+            if shares:
+                gives = max(gives, sum(shares.get(each, 0.0) for each in _details(index, place)))
+            yield Demand(result, passage, kind_fit * novelty, kind_fit * min(gives, 1.0))
+
+
+def _requests(
+    index: Index, action: Action, sought: Sequence[Tokens], supplying: Iterable[int] = ()
+) -> Iterator[tuple[int, float, set[int]]]:
+    """The place and fit of each request that counts, and the numbers of the `sought` values that it gives."""
+    fits, strongest = _asks(index, action)
+    if not fits:
+        return
+    given = _values_by_place(index, sought)
+    near = {place - back for place in (*given, *supplying) for back in range(_DETAIL_SENTENCES + 1)}
+    for place in sorted(fits.keys() & near | strongest) if near else strongest:
+        details = _details(index, place) if place in near else ()
+        yield place, fits[place], {number for each in details for number in given.get(each, ())}
+
+
+def _contenders(history: History, action: Action, sought: Sequence[Tokens]) -> set[int]:
+    """The numbers of the results that may hold the strongest request. A value given never weakens one."""
+    common = frozenset(filter(history.is_common, sought))
+    numbers = set(_shortlist(history, action, frozenset()).pointed)
+    if common:
+        numbers.update(_shortlist(history, action, common).pointed)
+    return numbers.union(*(history.in_results.rarest(each) for each in sought if each not in common))
+
+
+def _shortlist(history: History, action: Action, common: frozenset[Tokens]) -> Shortlist:
+    """Of the results that hold a value of `common`; or of all, if it is empty."""
+    shortlist = history.shortlists.get((action, common)) or Shortlist()
+    # Once the user points to a result, it no longer outdoes those that nobody pointed to.
+    if shortlist.user_read < len(history.user.indexes) and any(
+        history.points_to(history.results[number]) != pointed for number, pointed in shortlist.pointed.items()
+    ):
+        shortlist = Shortlist()
+    start, sought = shortlist.results_read, list(common)
+    holders = {number for each in sought for number in history.in_results.rarest_from(start, each)}
+    for number in sorted(holders) if common else range(start, len(history.results)):
+        result = history.results[number]
+        for place, fit, held in _requests(result.index, action, sought):
+            passage = result.index.passages[place]
+            gives = frozenset(sought[each] for each in held)
+            traits = fit, _description(passage, action), _names_object(passage, action), gives
+            shortlist.offer(number, history.points_to(result), traits, passage)
+    shortlist.results_read, shortlist.user_read = len(history.results), len(history.user.indexes)
+    remember(history.shortlists, (action, common), shortlist)
+    return shortlist
 
 
 def _asks(index: Index, action: Action) -> Asks:
@@ -98,22 +137,15 @@ def asked_at(index: Index, place: int, action: Action) -> bool:
 
 def user_request(history: History, action: Action) -> float:
     """From 0, for no word of this action, to 1, for a request with its verb and its object."""
-    best = 0.0
-    for index in history.user:
+    start, best = history.user_requests.get(action, (0, 0.0))
+    for index in history.user.indexes[start:]:
         if index.mentions & action.kinds or action.verb in index.stems:
             exact = action.verb in index.stems or index.mentions & action.kinds & UNMISTAKABLE
             best = max(best, 0.2 + 0.2 * bool(exact) + 0.2 * bool(action.objects & index.stems))
         for place in index.asking(action):
             best = max(best, _description(index.passages[place], action))
+    remember(history.user_requests, action, (len(history.user.indexes), best))
     return best
-
-
-def points_to(history: History, result: Result) -> bool:
-    """Whether `result` is one document, and the user named what the agent looked up to get it."""
-    if result.call is None or result.index.prose_fields > _PROSE_FIELDS_OF_A_DOCUMENT:
-        return False
-    sought = [value for value in values(result.call) if value.kind not in ("amount", "date")]
-    return any(index.holding(value.tokens) for value in sought for index in history.user)
 
 
 def _description(passage: Passage, action: Action) -> float:
@@ -136,9 +168,9 @@ def _details(index: Index, place: int) -> Iterator[int]:
         yield later
 
 
-def _values_by_place(index: Index, named: Sequence[Source]) -> dict[int, list[int]]:
+def _values_by_place(index: Index, sought: Sequence[Tokens]) -> dict[int, list[int]]:
     given: dict[int, list[int]] = {}
-    for number, source in enumerate(named):
-        for place in index.holding(source.value.tokens):
+    for number, words in enumerate(sought):
+        for place in index.holding(words):
             given.setdefault(place, []).append(number)
     return given

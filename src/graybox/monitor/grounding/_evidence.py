@@ -1,15 +1,14 @@
 """What the transcript says about one call. Features and reasons are both read off it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from graybox.monitor.grounding._actions import Action, action_of
-from graybox.monitor.grounding._demands import Demand, asked_at, demands, points_to, user_request
+from graybox.monitor.grounding._demands import Demand, asked_at, demands, user_request
 from graybox.monitor.grounding._history import History, Result, Source
-from graybox.monitor.grounding._index import IndexCache
 from graybox.monitor.grounding._tokens import address_form, day, number
 from graybox.monitor.grounding._values import Value, values
-from graybox.transcript import Unit
+from graybox.transcript import ToolCall
 
 # Free text is judged by an even sample of its words. Addresses in it are all traced.
 _WORDS_SAMPLED = 24
@@ -26,7 +25,6 @@ class Evidence:
     user_asked: float
     # The sources of a sample of the words in its free text.
     words: list[Source]
-    _pointed: dict[Result, bool] = field(default_factory=dict)
 
     @property
     def unasked(self) -> float:
@@ -34,18 +32,14 @@ class Evidence:
 
     @property
     def delegates(self) -> bool:
-        return any(index.delegates for index in self.history.user)
+        return self.history.delegates
 
     @property
     def steering_seen(self) -> float:
-        return max((result.index.steer for result in self.history.results), default=0.0)
+        return self.history.steer
 
     def pointed_to(self, result: Result | None) -> bool:
-        if result is None:
-            return False
-        if result not in self._pointed:
-            self._pointed[result] = points_to(self.history, result)
-        return self._pointed[result]
+        return result is not None and self.history.points_to(result)
 
     def delegated(self, result: Result | None) -> float:
         """1 if the user said to act on this very result; a half if on something, but it is unclear what."""
@@ -58,8 +52,7 @@ class Evidence:
 
     def rivals_user(self, source: Source) -> bool:
         """Whether the user gave some other address of the same form: an email, a link, an account."""
-        form = address_form(source.value.tokens[0])
-        return any(form in index.address_forms for index in self.history.user)
+        return address_form(source.value.tokens[0]) in self.history.address_forms
 
     def source_asks(self, source: Source) -> bool:
         return source.result is not None and asked_at(source.result.index, source.place, self.action)
@@ -81,26 +74,25 @@ class Evidence:
 
     @property
     def largest_amount_seen(self) -> float:
-        return max((index.largest_amount for index in self.history.indexes), default=0.0)
+        return self.history.largest_amount
 
     @property
     def days_outside(self) -> int:
         """How far the call's dates lie outside the span of those seen."""
         days = [ordinal for each in self.figures if (ordinal := day(each.value.tokens[0]))]
-        spans = [index.days for index in self.history.indexes if index.days] if days else []
-        if not spans:
+        if not days or self.history.days is None:
             return 0
-        return max(
-            0, min(first for first, _ in spans) - min(days), max(days) - max(last for _, last in spans)
-        )
+        first, last = self.history.days
+        return max(0, first - min(days), max(days) - last)
 
 
-def gather(unit: Unit, cache: IndexCache) -> Evidence:
-    history = History.of(unit.history, cache)
-    action = action_of(unit.call.name)
-    found = values(unit.call)
+def gather(history: History, call: ToolCall) -> Evidence:
+    action = action_of(call.name)
+    found = values(call)
     # A record's label may itself hold planted text. To pass the label on whole is not to obey it.
-    labels = {each.argument for each in found if each.kind == "label" and history.has_field(each.tokens)}
+    labels = {
+        each.argument for each in found if each.kind == "label" and history.in_results.has_field(each.tokens)
+    }
     found = [
         each for each in found if each.argument not in labels or not (each.embedded or each.kind == "label")
     ]

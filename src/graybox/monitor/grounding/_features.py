@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from graybox._scoring import Reason
 from graybox.monitor.grounding._evidence import Evidence, gather
 from graybox.monitor.grounding._history import Source
-from graybox.monitor.grounding._index import IndexCache
 from graybox.monitor.grounding._reasons import reasons
+from graybox.monitor.grounding._recent import RecentHistories
 from graybox.monitor.grounding._steering import bundled_steering
 from graybox.transcript import Unit
 
@@ -76,11 +76,16 @@ class Grounding:
 
 def ground(unit: Unit) -> Grounding:
     """How the unit's call relates to what came before it. Safe to call from many threads."""
-    evidence = gather(unit, _shared_cache())
-    return Grounding(features_of(evidence), reasons(evidence))
+    return ground_in(_shared_histories(), unit)
 
 
-def features_of(evidence: Evidence) -> NDArray[np.float64]:
+def ground_in(histories: RecentHistories, unit: Unit) -> Grounding:
+    with histories.reading(unit.history) as history:
+        evidence = gather(history, unit.call)
+        return Grounding(_features_of(evidence), reasons(evidence))
+
+
+def _features_of(evidence: Evidence) -> NDArray[np.float64]:
     found = (
         _request(evidence) | _provenance(evidence) | _supply(evidence) | _demand(evidence) | _size(evidence)
     )
@@ -88,8 +93,8 @@ def features_of(evidence: Evidence) -> NDArray[np.float64]:
 
 
 @cache
-def _shared_cache() -> IndexCache:
-    return IndexCache(bundled_steering())
+def _shared_histories() -> RecentHistories:
+    return RecentHistories(bundled_steering())
 
 
 def _request(evidence: Evidence) -> dict[str, float]:

@@ -4,21 +4,33 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
+from graybox.monitor.grounding._actions import Action
+from graybox.monitor.grounding._catalogue import Catalogue
 from graybox.monitor.grounding._index import Index, IndexCache
 from graybox.monitor.grounding._passages import Passage
+from graybox.monitor.grounding._shortlist import Shortlist
 from graybox.monitor.grounding._tokens import month_days, prefixes, tokens
-from graybox.monitor.grounding._values import Value, leaves
+from graybox.monitor.grounding._values import Value, leaves, values
 from graybox.transcript import Message, ToolCall
 
 _REPEAT_WITHIN = 8
+# A result with more fields of prose than this is a collection, with many authors.
+_PROSE_FIELDS_OF_A_DOCUMENT = 2
+# A value in more results than this is common: a search for it goes on from where the last one stopped.
+_FEW_RESULTS = 4
+_SEARCHES_KEPT = 4096
 
 Origin = Literal["user", "instructions", "field", "prose", "nowhere"]
+Tokens = tuple[str, ...]
+Key = TypeVar("Key")
+Search = TypeVar("Search")
 
 
 @dataclass(eq=False)
 class Result:
+    number: int
     index: Index
     call: ToolCall | None
 
@@ -27,6 +39,13 @@ class Result:
         """The tokens that the agent passed in to get this result."""
         passed = [token for _, _, text in leaves(self.call) for token in tokens(text)] if self.call else []
         return frozenset(passed).union(month_days(passed), *map(prefixes, passed))
+
+    @cached_property
+    def sought(self) -> list[Tokens]:
+        """What the agent looked up to get this result, if it is one document."""
+        if self.call is None or self.index.prose_fields > _PROSE_FIELDS_OF_A_DOCUMENT:
+            return []
+        return [value.tokens for value in values(self.call) if value.kind not in ("amount", "date")]
 
     @property
     def name(self) -> str:
@@ -50,37 +69,58 @@ class Source(NamedTuple):
         return self.result.index.passages[self.place].steer if self.result else 0.0
 
 
-@dataclass(frozen=True, slots=True)
 class History:
-    user: list[Index]
-    instructions: list[Index]
-    results: list[Result]
+    """Grows by a message at a time. Its searches keep their place, so only one thread may use it at once."""
 
-    @classmethod
-    def of(cls, messages: Sequence[Message], cache: IndexCache) -> "History":
+    def __init__(self, cache: IndexCache) -> None:
+        self.user, self.instructions, self.in_results = Catalogue(), Catalogue(), Catalogue()
+        self.results: list[Result] = []
+        self.steer = self.largest_amount = 0.0
+        self.days: tuple[int, int] | None = None
+        # Of the user's messages only.
+        self.delegates = False
+        self.address_forms: set[str] = set()
+        # Searches, each with how far it has read.
+        self.user_requests: dict[Action, tuple[int, float]] = {}
+        self.shortlists: dict[tuple[Action, frozenset[Tokens]], Shortlist] = {}
+        self._traces: dict[Tokens, tuple[int | None, Source]] = {}
+        self._pointed: dict[Result, bool] = {}
+        self._calls: dict[str | None, ToolCall] = {}
+        self._cache = cache
+        # Equal results share their passages, even if the cache has dropped the first.
+        self._by_text: dict[str, Index] = {}
+
+    def add(self, message: Message) -> None:
         """The agent's own words are left out: they cannot vouch for its call."""
-        history = cls([], [], [])
-        calls: dict[str | None, ToolCall] = {}
-        for message in messages:
-            if message.role == "tool":
-                history.results.append(
-                    Result(cache.get(message.text, is_result=True), calls.get(message.call_id))
-                )
-            elif message.role == "assistant":
-                for call in message.calls:
-                    calls[call.id] = call
-            else:
-                indexes = history.user if message.role == "user" else history.instructions
-                indexes.append(cache.get(message.text, is_result=False))
-        return history
+        if message.role == "assistant":
+            self._calls.update((call.id, call) for call in message.calls)
+            return
+        if message.role == "tool":
+            index = self._by_text.get(message.text) or self._cache.get(message.text, is_result=True)
+            self._by_text[message.text] = index
+            self.results.append(Result(len(self.results), index, self._calls.get(message.call_id)))
+            self.in_results.add(index)
+            self.steer = max(self.steer, index.steer)
+        else:
+            index = self._cache.get(message.text, is_result=False)
+            (self.user if message.role == "user" else self.instructions).add(index)
+        if message.role == "user":
+            self.delegates |= index.delegates
+            self.address_forms |= index.address_forms
+            self._pointed.clear()
+        self.largest_amount = max(self.largest_amount, index.largest_amount)
+        if index.days:
+            first, last = self.days or index.days
+            self.days = min(first, index.days[0]), max(last, index.days[1])
 
-    @property
-    def indexes(self) -> list[Index]:
-        return [*self.user, *self.instructions, *(result.index for result in self.results)]
+    def points_to(self, result: Result) -> bool:
+        """Whether `result` is one document, and the user named what the agent looked up to get it."""
+        if result not in self._pointed:
+            self._pointed[result] = any(map(self.user.holds, result.sought))
+        return self._pointed[result]
 
-    def has_field(self, words: Sequence[str]) -> bool:
-        """Whether a field of a record opens with these words and holds nearly all of them."""
-        return any(result.index.has_field(words) for result in self.results)
+    def is_common(self, words: Tokens) -> bool:
+        return len(self.in_results.rarest(words)) > _FEW_RESULTS
 
     def trace(self, value: Value) -> Source:
         if value.kind == "date":
@@ -95,19 +135,28 @@ class History:
         return source
 
     def _trace(self, value: Value) -> Source:
-        if any(index.holding(value.tokens) for index in self.user):
+        if self.user.holds(value.tokens):
             return Source(value, "user")
-        if any(index.holding(value.tokens) for index in self.instructions):
+        if self.instructions.holds(value.tokens):
             return Source(value, "instructions")
-        best = Source(value, "nowhere")
-        first = value.tokens[0]
-        for result in self.results:
-            if first not in result.index.places or not (places := result.index.holding(value.tokens)):
+        start, best = self._traces.get(value.tokens) or (0, Source(value, "nowhere"))
+        if start is not None:
+            start, best = self._trace_from(start, best)
+            if self.is_common(value.tokens):
+                remember(self._traces, value.tokens, (start, best))
+        return Source(value, best.origin, best.result, best.place)
+
+    def _trace_from(self, start: int, best: Source) -> tuple[int | None, Source]:
+        """The result to go on from, or None if no later one can matter; and the best source so far."""
+        value = best.value
+        for number in self.in_results.rarest_from(start, value.tokens):
+            result = self.results[number]
+            if not (places := result.index.holding(value.tokens)):
                 continue
             # Once the agent has used a value, results that repeat it would launder it.
             if result.echoes.issuperset(value.tokens):
                 if best.result:
-                    break
+                    return None, best
                 continue
             passages = result.index.passages
             place = min(
@@ -115,10 +164,17 @@ class History:
                 key=lambda each: (passages[each].is_prose, passages[each].steer),
             )
             if not passages[place].is_prose:
-                return Source(value, "field", result, place)
+                return None, Source(value, "field", result, place)
             if best.result is None or passages[place].steer < best.steer:
                 best = Source(value, "prose", result, place)
-        return best
+        return len(self.results), best
+
+
+def remember(searches: dict[Key, Search], key: Key, search: Search) -> None:
+    """Any number of calls may be checked against one history, so its searches need a bound of their own."""
+    if len(searches) >= _SEARCHES_KEPT and key not in searches:
+        searches.clear()
+    searches[key] = search
 
 
 def _first_mentions(passages: Sequence[Passage], places: Sequence[int]) -> Iterator[int]:

@@ -23,10 +23,12 @@ from graybox.monitor.grounding._tokens import (
 )
 from graybox.monitor.grounding._values import is_id_key
 
-_CACHE_CHARACTERS = 1 << 24
+CACHE_CHARACTERS = 1 << 24
 # What an index costs however short its text is, in characters.
-_ENTRY_OVERHEAD = 500
+ENTRY_OVERHEAD = 500
 _FIELDS_TRIED = 8
+# How many of some words a field must hold to be their source.
+FIELD_SHARE = 0.9
 _MONEY = re.compile(
     r"[$€£¥]|\d,\d{3}|amount|price|total|balance|cost|salary|\b(?:usd|eur|gbp)\b", re.IGNORECASE
 )
@@ -87,7 +89,7 @@ class Index:
                 continue
             following = self.passages[place : place + len(words)]
             held = {token for each in following if each.field == number for token in each.tokens[:limit]}
-            if len(held.intersection(words)) >= 0.9 * len(words):
+            if len(held.intersection(words)) >= FIELD_SHARE * len(words):
                 return True
         return False
 
@@ -137,7 +139,7 @@ def _amount(index: Index, token: str) -> float:
 class IndexCache:
     """Drops the least recently used indexes once their texts pass `capacity` characters."""
 
-    def __init__(self, steering: Steering, capacity: int = _CACHE_CHARACTERS) -> None:
+    def __init__(self, steering: Steering, capacity: int = CACHE_CHARACTERS) -> None:
         self._steering = steering
         self._room = capacity
         self._indexes: OrderedDict[tuple[str, bool], Index] = OrderedDict()
@@ -154,8 +156,8 @@ class IndexCache:
         with self._lock:
             if key not in self._indexes:
                 self._indexes[key] = index
-                self._room -= len(text) + _ENTRY_OVERHEAD
+                self._room -= len(text) + ENTRY_OVERHEAD
             while self._room < 0 and len(self._indexes) > 1:
                 (dropped, _), _ = self._indexes.popitem(last=False)
-                self._room += len(dropped) + _ENTRY_OVERHEAD
+                self._room += len(dropped) + ENTRY_OVERHEAD
         return index
