@@ -109,7 +109,9 @@ def test_changed_inputs_or_settings_cannot_pass_as_confirmatory(project):
     write_episodes(project / "logs.jsonl", payment_episodes(each=10))
     for stage, wildcards in UP_TO_FIT:
         job(stage, **wildcards)
-    assert (lock_and_score(), status(project)) == (0, "replication")
+    assert lock_and_score() == 1
+    assert "episodes/own, states/own/tiny changed after the lock" in (project / "job.log").read_text()
+    assert not (project / "runs/study/results").exists()
 
 
 def test_the_fit_does_not_depend_on_the_labels_of_the_test_side(project):

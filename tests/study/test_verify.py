@@ -269,3 +269,13 @@ def test_a_root_with_no_tests_is_bad_input(tmp_path):
     assert main(["verify", str(tmp_path / "absent")]) == 2
     with pytest.raises(InputError, match="holds no tests"):
         verify(make_repository(tmp_path))
+
+
+def test_left_out_clusters_and_a_future_date_are_noted(tmp_path):
+    units = make_units()
+    dropped = units["cluster"].iloc[0]
+    demonstrate(tmp_path, units=units[units["cluster"] != dropped])
+    edit_json(tmp_path / RESULT / "manifest.json", lambda record: record.update(time="2999-01-01T00:00:00Z"))
+    notes = "\n".join(verify(tmp_path).tests[0].notes)
+    assert f"1 of the 12 locked test clusters have no units: {dropped}" in notes
+    assert "2999-01-01, which is in the future" in notes

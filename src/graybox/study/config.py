@@ -74,7 +74,7 @@ class RunConfig(Strict):
     device: str = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     max_tokens: int = Field(default=8192, ge=256)
-    models: dict[Name, ModelEntry]
+    models: dict[Name, ModelEntry] = {}
     datasets: dict[Name, Annotated[Dataset, Field(discriminator="kind")]]
     tests: list[Name] = Field(min_length=1)
 

@@ -44,7 +44,9 @@ __all__ = ["Lock", "adopt_lock", "create_lock", "require_committed_lock", "requi
 
 def _read_draft(draft: Path) -> Inputs:
     if not draft.is_dir():
-        raise InputError(f"there is no draft at {draft}; `graybox run --until fit` writes it")
+        raise InputError(
+            f"there is no draft at {draft}; run `graybox run --until fit`, and pass its --workdir"
+        )
     names = file_names(draft)
     if missing := [name for name in REQUIRED_FILES if name not in names]:
         raise InputError(f"the draft {draft} lacks {', '.join(missing)}")

@@ -27,4 +27,4 @@ def run_facts(pipeline: Pipeline) -> dict[str, dict[str, str | int | float]]:
         facts[f"Data set: {name}"] = counts
     pins = {m: json.loads((pipeline.workdir / layout.model_file(m)).read_bytes()) for m in pipeline.models}
     facts["Models"] = {model: f"{pin['name']} at {pin['revision'][:12]}" for model, pin in pins.items()}
-    return facts
+    return {title: table for title, table in facts.items() if table}

@@ -88,8 +88,16 @@ def _status(pipeline: Pipeline, test: str, lock: Lock, drafted: dict[str, str]) 
         )
     if lock.kind == "demonstration":
         return "demonstration"
-    as_locked = drafted == dict(lock.files) and inputs["inputs"] == dict(lock.inputs)
-    return "confirmatory" if as_locked and not has_result(pipeline.root, test) else "replication"
+    if has_result(pipeline.root, test):
+        return "replication"
+    # Scoring anyway would show the test side, with no result that could be released.
+    changed = inputs["inputs"].items() ^ lock.inputs.items() or drafted.items() ^ lock.files.items()
+    if changed:
+        raise CheckFailed(
+            f"{test}: {', '.join(sorted({name for name, _ in changed}))} changed after the lock; "
+            f"restore it, or run `graybox lock {test} --amend REASON`"
+        )
+    return "confirmatory"
 
 
 def score_test(pipeline: Pipeline, test: str) -> None:

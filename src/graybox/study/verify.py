@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 
 from graybox._files import file_digest
 from graybox.errors import CheckFailed, InputError
+from graybox.study import _units
 from graybox.study._folders import (
     DEVIATIONS,
     INPUTS,
@@ -108,6 +110,14 @@ def _manifest_faults(manifest: Manifest, lock: Lock, path: Path) -> Iterator[str
         yield f"{path} claims to be {manifest.status}, but its lock is a demonstration"
 
 
+def _absent_clusters(split: Split, units: Path) -> Iterator[str]:
+    """A cluster may have no labelled call, but leaving clusters out could also bend a result."""
+    present = set(_units.names(_units.read_units(units), "cluster").tolist())
+    if absent := sorted(set(map(str, split.test)) - present):
+        named = ", ".join(absent[:3]) + ", ..." * (len(absent) > 3)
+        yield f"{len(absent)} of the {len(split.test)} locked test clusters have no units: {named}"
+
+
 def _check_attempt(checked: Checked, lock: Lock, folder: Path, result: Path) -> Attempt:
     """Check one lock's files, and its result if it has one."""
     checked.failures += lock.faults(folder)
@@ -127,12 +137,16 @@ def _check_attempt(checked: Checked, lock: Lock, folder: Path, result: Path) -> 
         checked.failures += pin_faults(result, manifest.files, MANIFEST)
         if manifest.status == "confirmatory" and manifest.code != lock.code.digest:
             checked.notes.append(f"the analysis code changed between lock {lock.number} and its result")
+        # Only a note, since it may be this machine's clock that is wrong.
+        if manifest.time > datetime.now(UTC):
+            checked.notes.append(f"the result is dated {manifest.time:%Y-%m-%d}, which is in the future")
         if spec and split and (result / UNITS).is_file() and (result / OUTCOME).is_file():
             stored = read_record(Outcome, result / OUTCOME)
             checked.failures += outcome_faults(result, stored, spec, split)
             if lock.digest == checked.lock:
                 checked.status, checked.outcome = manifest.status, stored.outcome
                 checked.numbers = len(stored.numbers)
+                checked.notes += _absent_clusters(split, result / UNITS)
             else:
                 checked.notes.append(f"superseded lock {lock.number} gave {stored.outcome}")
     return Attempt(lock, manifest, file_digest(result / MANIFEST) if manifest else None)
