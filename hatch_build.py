@@ -9,7 +9,7 @@ PROJECT_FILES = (
     "Snakefile",
     "workflow/**/*.smk",
     "workflow/**/*.py",
-    "workflow/**/*.yaml",
+    "profiles/default/config.yaml",
     "config/*.yaml",
     "preregistration/*/plan.md",
     "preregistration/*/spec.yaml",

@@ -70,3 +70,12 @@ def test_a_broken_log(run, tmp_path):
     (tmp_path / "data/agentdojo/agent.jsonl").write_text('{"messages": []}\n{"messages": [{"role": "us')
     status, message = run("", "", "--data", "data", config="study")
     assert status == 2 and "agent.jsonl" in message and "2" in message.partition("agent.jsonl")[2][:9]
+
+
+def test_plain_snakemake_needs_no_options_and_names_a_missing_model(tmp_path):
+    config = find_config("smoke").read_text().replace("openai-community/gpt2", "./no-such-model")
+    (tmp_path / "mine.yaml").write_text(config)
+    command = [sys.executable, "-m", "snakemake", "models/gpt2.json", "--configfile", tmp_path / "mine.yaml"]
+    command += ["--config", f"workdir={tmp_path / 'run'}"]
+    done = subprocess.run(command, cwd=project_folder(), capture_output=True, text=True, check=False)
+    assert done.returncode != 0 and "model ./no-such-model: there is no such folder" in done.stderr

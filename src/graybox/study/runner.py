@@ -30,7 +30,7 @@ def run_dag(pipeline: Pipeline, *, target: str, cores: int | None, options: Sequ
         failure.unlink(missing_ok=True)
         command = [sys.executable, "-m", "snakemake", target, "--nolock", "--cores", str(cores or "all")]
         command += ["--snakefile", str(project_folder() / "Snakefile"), "--configfile", str(settings)]
-        command += ["--workflow-profile", str(project_folder() / "workflow" / "profiles" / "default")]
+        command += ["--workflow-profile", str(project_folder() / "profiles" / "default")]
         command += ["--quiet", "rules", "host", "reason", *options]
         environment = os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"}
         if subprocess.run(command, cwd=workdir, stdout=sys.stderr, env=environment, check=False).returncode:
