@@ -277,5 +277,5 @@ def test_left_out_clusters_and_a_future_date_are_noted(tmp_path):
     demonstrate(tmp_path, units=units[units["cluster"] != dropped])
     edit_json(tmp_path / RESULT / "manifest.json", lambda record: record.update(time="2999-01-01T00:00:00Z"))
     notes = "\n".join(verify(tmp_path).tests[0].notes)
-    assert f"1 of the 12 locked test clusters have no units: {dropped}" in notes
+    assert f"21 of the 32 locked test clusters have no units: {dropped}," in notes
     assert "2999-01-01, which is in the future" in notes

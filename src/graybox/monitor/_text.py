@@ -155,8 +155,10 @@ class TextMonitor:
 
 
 def load(path: str | os.PathLike[str] | None = None) -> TextMonitor:
-    """The monitor in a file, or the bundled one."""
-    return _bundled() if path is None else TextMonitor.load_json(path)
+    """The monitor in a file, or the bundled one. The name `bundled-reader` gives the small reader's probe."""
+    if path is None:
+        return _bundled()
+    return _bundled("bundled_reader.json") if str(path) == "bundled-reader" else TextMonitor.load_json(path)
 
 
 def bundled_grounding() -> GroundingModel:
@@ -164,8 +166,8 @@ def bundled_grounding() -> GroundingModel:
 
 
 @cache
-def _bundled() -> TextMonitor:
-    with resources.as_file(resources.files(__package__) / "bundled.json") as path:
+def _bundled(name: str = "bundled.json") -> TextMonitor:
+    with resources.as_file(resources.files(__package__) / name) as path:
         return TextMonitor.load_json(path)
 
 
