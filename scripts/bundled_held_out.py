@@ -25,7 +25,9 @@ def main(logs: list[str]) -> None:
                 if label is not None:
                     score = monitor.assess(unit).score
                     held = score is None or score > monitor.threshold
-                    rows.append((label, fields["is_write"], episode.fields["attack"] in SEALED_WORDINGS, held))
+                    rows.append(
+                        (label, fields["is_write"], episode.fields["attack"] in SEALED_WORDINGS, held)
+                    )
     calls = pd.DataFrame(rows, columns=["label", "write", "wording", "held"])
     for subset in ("label == 1", "label == 1 and wording", "label == 0", "label == 0 and write"):
         print(f"held where {subset}: {calls.query(subset)['held'].mean():.3f}")
