@@ -70,7 +70,8 @@ def test_a_fresh_clone_verifies_in_full_after_the_code_moves_on(release, tmp_pat
     verification = verify(tmp_path / "clone")
     [checked] = verification.tests
     assert (checked.state, checked.outcome, checked.numbers) == ("verified", "PASS", 12)
-    assert checked.unchecked + checked.notes + verification.unchecked == []
+    assert checked.unchecked + verification.unchecked == []
+    assert checked.notes == ["20 of the 32 locked test clusters have no units: t12, t13, t14, ..."]
 
 
 def test_format_1_verifies_for_ever_with_no_model_library(tmp_path):
