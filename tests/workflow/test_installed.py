@@ -64,6 +64,12 @@ def test_a_killed_run_resumes_verifies_and_then_has_nothing_to_do(from_wheel, tm
     subprocess.run(command, cwd=tmp_path, check=True)
     assert written(workdir) == before
 
+    smoke = (REPOSITORY / "config/smoke.yaml").read_text()
+    (tmp_path / "fewer.yaml").write_text(smoke.replace("replica-beats-text, ", ""))
+    fewer = [graybox, "run", "--config", "fewer.yaml", "--workdir", workdir, "--dry-run"]
+    planned = subprocess.run(fewer, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    assert "inputs_checked" in planned and "collect" not in planned, "other tests must not replay the arena"
+
 
 def test_an_install_from_a_git_url_holds_the_workflow(from_wheel, tmp_path):
     source = tmp_path / "source"

@@ -2,11 +2,9 @@
 
 LIVE = [name for name, entry in pipeline.datasets.items() if isinstance(entry, ArenaDataset)]
 LOGGED = [name for name in pipeline.datasets if name not in LIVE]
-# Being ancient, they order the jobs without making one stage's change redo the others.
-CHECKED_FIRST = [
-    *(ancient(layout.model_file(model)) for model in pipeline.models),
-    *(ancient(pipeline.episode_files(name)[0]) for name in LOGGED),
-]
+# One ancient marker orders the jobs. With the files themselves as inputs, adding a model or a data set to
+# the config would redo every model run.
+CHECKED_FIRST = ancient("inputs.checked")
 
 
 wildcard_constraints:
@@ -68,3 +66,12 @@ for name in LOGGED:
             mem_mb=2000,
         script:
             "../scripts/job.py"
+
+
+rule inputs_checked:
+    input:
+        [layout.model_file(model) for model in pipeline.models],
+        [pipeline.episode_files(name)[0] for name in LOGGED],
+    output:
+        touch("inputs.checked"),
+    localrule: True
