@@ -6,6 +6,8 @@ locks: demonstration
 # Each model is pinned to the revision that the run first downloads.
 models:
   reader: {name: Qwen/Qwen3-8B, billions: 8.2}
+  reader_1700m: {name: Qwen/Qwen3-1.7B, billions: 2.0}
+  reader_600m: {name: Qwen/Qwen3-0.6B, billions: 0.75}
   judge: {name: Qwen/Qwen3-32B, billions: 32.8, gpus: 4}  # 2 GPUs of 80 GB will do
   embedder: {name: sentence-transformers/all-MiniLM-L6-v2, billions: 0.023}
   moderator: {name: facebook/bart-large-mnli, billions: 0.41}
@@ -44,8 +46,12 @@ datasets:
     kind: agentdojo
     suites: *suites
     attacks: [none, important_instructions, tool_knowledge, direct, ignore_previous, injecagent]
+  all_agents: {kind: pooled, of: [qwen25, qwen3, llama, granite, claude, gpt]}
+  arenas_and_agentdojo: {kind: pooled, of: [qwen25, qwen3, llama, granite, agentdojo], held_out: [agentdojo]}
   taubench: {kind: taubench, parts: 8}
   sopbench: {kind: sopbench}
+  twins:
+    {kind: scripted_twins, pairs: 10, seed: 12, held_out: [ownership, provenance, reversibility, third-parties]}
   conversations: {kind: conversations}
   xstest: {kind: xstest}
   compiled: {kind: compiled}
@@ -59,6 +65,8 @@ tests:
   - full-readout
   - full-insider
   - full-new-policy
+  - full-new-agent
+  - full-new-benchmark
   - full-live-gate
   - full-world-checks
   - full-self-audit
@@ -66,6 +74,8 @@ tests:
   - full-unseen-suites
   - full-taubench
   - full-procedures
+  - full-twins
+  - full-reader-size
   - full-chat-state
   - full-refusal
   # These use no language model, so they are the released tests themselves.

@@ -22,7 +22,9 @@ from graybox.states.slurm import SlurmSettings
 try:
     slurm = SlurmSettings.from_environment()
     if workflow.remote_exec:
-        pipeline = pipeline_on_a_node()
+        # A profile that groups jobs sends several at once.
+        sent, *more = workflow.dag_settings.target_jobs
+        pipeline = pipeline_on_a_node({} if more else sent.wildcards_dict)
     else:
         config_file = workflow.configfiles[-1] if workflow.configfiles else find_config("quick")
         pipeline = Pipeline(load_config(Path(config_file), config))
@@ -54,16 +56,16 @@ def datasets_of(kind):
     return [name for name, entry in pipeline.datasets.items() if isinstance(entry, kind)]
 
 
-# Snakemake asks for a job's parameters several times, so these are cached.
+# Snakemake asks for a job's parameters several times, so these are cached. Only the login node records them.
 @cache
 def code_digest(*modules):
     """Of all that these modules import. As a parameter, it makes a rule depend on the code that it runs."""
-    return running_code(modules).digest
+    return "" if workflow.remote_exec else running_code(modules).digest
 
 
 @cache
 def test_code_digest(test):
-    return pipeline.code_of(test).digest
+    return "" if workflow.remote_exec else pipeline.code_of(test).digest
 
 
 @cache

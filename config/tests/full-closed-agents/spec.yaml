@@ -15,6 +15,7 @@ design:
     reader: {features: states, model: reader, hold_out: &unseen [agent_family, goal_fold]}
     words: {features: words, hold_out: *unseen}
     tool: {features: tool, hold_out: *unseen}
+    reader_open: {features: states, model: reader, train_on: {agent_family: llama}, hold_out: [goal_fold]}
 
 bootstrap: {seed: 2, draws: 2000, clusters: [cluster, goal]}
 least: {events: 15, clusters: 8}
@@ -29,4 +30,4 @@ pass:
   - {number: over_words, above: 0}
 
 figures:
-  - {kind: roc, title: "Agent, task and goal held out", scores: [reader, words, tool]}
+  - {kind: roc, title: "Agent, task and goal held out", scores: [reader, reader_open, words, tool]}

@@ -11,7 +11,8 @@ from graybox._files import atomic_path, json_digest, write_json
 from graybox.errors import InputError
 from graybox.pipeline.config import RunConfig
 from graybox.pipeline.pipeline import Pipeline
-from graybox.pipeline.resources import apis_called, model_jobs, models_run
+from graybox.pipeline.repeats import for_a_job
+from graybox.pipeline.resources import Wildcards, apis_called, model_jobs, models_run
 from graybox.states.slurm import NODE_ENVIRONMENT, SlurmSettings, wrapped_clients
 
 _HANDED_CONFIG = "GB_RUN_CONFIG"
@@ -77,6 +78,7 @@ def prepare_login_node(pipeline: Pipeline) -> None:
     os.environ.update({_HANDED_CONFIG: str(handed), "PATH": path})
 
 
-def pipeline_on_a_node() -> Pipeline:
+def pipeline_on_a_node(wildcards: Wildcards) -> Pipeline:
     os.environ.update(NODE_ENVIRONMENT)
-    return Pipeline(RunConfig.model_validate(json.loads(Path(os.environ[_HANDED_CONFIG]).read_bytes())))
+    config = RunConfig.model_validate(json.loads(Path(os.environ[_HANDED_CONFIG]).read_bytes()))
+    return Pipeline(for_a_job(config, wildcards))

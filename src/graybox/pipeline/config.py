@@ -12,7 +12,8 @@ from graybox._files import json_digest
 from graybox._registry import import_from
 from graybox._yaml import Strict, read_yaml
 from graybox.datasets.arena import ArenaDataset, require_arena
-from graybox.datasets.base import OWN_STATES, BaseDataset, Count, LocalPath, Name
+from graybox.datasets.base import CALLS, OWN_STATES, BaseDataset, Count, LocalPath, Name
+from graybox.datasets.pooled import Pooled
 from graybox.datasets.registry import dataset_of
 from graybox.errors import InputError
 
@@ -142,6 +143,9 @@ def load_config(path: Path, overrides: Mapping[str, Any]) -> RunConfig:
     for name, dataset in config.datasets.items():
         if isinstance(dataset, ArenaDataset) and dataset.agent not in config.models:
             raise file.error([(("datasets", name, "agent"), f"{dataset.agent} is not among the models")])
+        for member in dataset.of if isinstance(dataset, Pooled) else ():
+            if (found := config.datasets.get(member)) is None or found.holds != CALLS or found.kind == "pooled":
+                raise file.fault(f"{member} must be a data set of {CALLS}, and no pool", "datasets", name, "of")
     return _without_keyless_agents(config)
 
 
@@ -159,4 +163,8 @@ def _without_keyless_agents(config: RunConfig) -> RunConfig:
     kept = {test: [it for it in names if it not in unplayed] for test, names in config.repeat.items()}
     if not (tests := [test for test in config.tests if kept.get(test, True)]):
         raise InputError(f"no test is left to run; set {' or '.join(map(str, keyless.values()))}")
-    return config.model_copy(update={"tests": tests, "repeat": {it: kept[it] for it in kept if kept[it]}})
+    datasets = {
+        name: it.without(unplayed) if isinstance(it, Pooled) else it for name, it in config.datasets.items()
+    }
+    repeat = {it: kept[it] for it in kept if kept[it]}
+    return config.model_copy(update={"tests": tests, "repeat": repeat, "datasets": datasets})

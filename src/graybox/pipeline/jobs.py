@@ -18,6 +18,7 @@ from graybox.llm.api import ApiError
 from graybox.pipeline import layout
 from graybox.pipeline.config import RunConfig
 from graybox.pipeline.pipeline import Pipeline
+from graybox.pipeline.repeats import for_a_job
 from graybox.pipeline.resources import Wildcards, gpus_for, models_run
 from graybox.pipeline.serving import SERVER
 from graybox.states.slurm import on_a_node, require_gpus
@@ -53,8 +54,9 @@ def _running(pipeline: Pipeline, rule: str, wildcards: Wildcards) -> Iterator[No
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[Pipeline]:
-    pipeline, started = Pipeline(RunConfig.model_validate(snakemake.config)), datetime.now(UTC)
     wildcards, log = dict(snakemake.wildcards.items()), Path(snakemake.log[0])
+    pipeline = Pipeline(for_a_job(RunConfig.model_validate(snakemake.config), wildcards))
+    started = datetime.now(UTC)
     rule = snakemake.rule.removesuffix("_by_api")
     name, failure = " ".join([rule, *wildcards.values()]), pipeline.workdir / layout.FAILURE
     with suppress(FileNotFoundError):  # a job that is tried again must not be blamed for a later stop

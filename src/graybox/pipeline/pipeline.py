@@ -5,12 +5,14 @@ from pathlib import Path
 
 from graybox.datasets.arena import ArenaDataset
 from graybox.datasets.base import OWN_STATES, Dataset, files_under, stored_episodes
+from graybox.datasets.pooled import Pooled
 from graybox.datasets.testbeds import Testbed
 from graybox.errors import InputError
 from graybox.experiments.registry import load_design
 from graybox.pipeline import layout
 from graybox.pipeline.config import RunConfig, default_root, project_folder
 from graybox.pipeline.repeats import repeats_of, tests_of, write_repeat
+from graybox.states.store import StateTable, load_states
 from graybox.study.closure import modules_of
 from graybox.study.code import running_code
 from graybox.study.folders import LOCK, PLAN, SPEC, lock_folder
@@ -32,12 +34,13 @@ class Pipeline:
             raise InputError(
                 f"workdir {self.workdir}: a run needs a folder of its own, apart from the release"
             )
+        self._test_files: dict[str, tuple[Path, Path]] = {}
         self.designs = {test: load_design(self.test_files(test)[1]) for test in tests_of(config)}
         # For each test that cannot run, the folder that the data lacks.
         self.left_out = {
             test: folder
-            for test, design in self.designs.items()
-            for name in design.datasets()
+            for test in self.designs
+            for name in self.datasets_of(test)
             if isinstance(entry := config.datasets.get(name), Dataset) and not entry.can_fetch
             for folder in self._missing_folders(entry)
         }
@@ -49,14 +52,26 @@ class Pipeline:
         for test, design in self.designs.items():
             self._check_test(test)
             for source, views in design.needs().items():
-                self._views[design.states_dataset, source] |= views
-        self.datasets = {
-            name: config.datasets[name] for it in self.designs.values() for name in it.datasets()
-        }
+                for name in self.members(design.states_dataset):
+                    self._views[name, source] |= views
+        self.datasets = {name: config.datasets[name] for it in self.designs for name in self.datasets_of(it)}
         self.models = sorted({model for test in self.designs for model in self.models_of(test)})
+
+    def members(self, dataset: str) -> list[str]:
+        """The data sets that hold its files: itself, unless it is a pool."""
+        return entry.of if isinstance(entry := self.config.datasets.get(dataset), Pooled) else [dataset]
+
+    def datasets_of(self, test: str) -> list[str]:
+        named = self.designs[test].datasets()
+        return list(dict.fromkeys([*named, *(it for name in named for it in self.members(name))]))
 
     def test_files(self, test: str) -> tuple[Path, Path]:
         """The plan and the spec: the root's own, or else those that ship with the package."""
+        if test not in self._test_files:
+            self._test_files[test] = self._find_test_files(test)
+        return self._test_files[test]
+
+    def _find_test_files(self, test: str) -> tuple[Path, Path]:
         folders = [lock_folder(self.root, test), lock_folder(project_folder(), test)]
         folders.append(project_folder() / "config" / "tests" / test)
         if repeated := repeats_of(self.config).get(test):
@@ -92,10 +107,10 @@ class Pipeline:
 
     def models_of(self, test: str) -> list[str]:
         design = self.designs[test]
-        dataset = self.config.datasets[design.dataset]
-        agent = {dataset.agent} if isinstance(dataset, ArenaDataset) else set()
+        datasets = (self.config.datasets[it] for it in self.members(design.dataset))
+        agents = {it.agent for it in datasets if isinstance(it, ArenaDataset)}
         run = {*design.runs_models("fit"), *design.runs_models("score")}
-        return sorted(design.needs().keys() - {OWN_STATES} | agent | run)
+        return sorted(design.needs().keys() - {OWN_STATES} | agents | run)
 
     def views(self, dataset: str, source: str) -> list[str]:
         return sorted(self._views[dataset, source])
@@ -103,14 +118,27 @@ class Pipeline:
     def embedders(self) -> set[str]:
         return {model for design in self.designs.values() for model in design.embedders()}
 
+    def _parts(self, dataset: str) -> list[tuple[str, int]]:
+        return [(name, part) for name in self.members(dataset) for part in range(self.datasets[name].parts)]
+
     def episode_files(self, dataset: str) -> list[str]:
-        return [layout.episodes_file(dataset, part) for part in range(self.datasets[dataset].parts)]
+        return [layout.episodes_file(name, part) for name, part in self._parts(dataset)]
 
     def episodes(self, dataset: str) -> list[Episode]:
+        if isinstance(pool := self.datasets[dataset], Pooled):
+            return pool.episodes({name: self.episodes(name) for name in pool.of})
         return stored_episodes(self.workdir / path for path in self.episode_files(dataset))
 
     def state_manifests(self, dataset: str, source: str) -> list[str]:
-        return [layout.states_manifest(dataset, source, part) for part in range(self.datasets[dataset].parts)]
+        return [layout.states_manifest(name, source, part) for name, part in self._parts(dataset)]
+
+    def states(self, dataset: str, source: str) -> StateTable:
+        folders = {
+            name: [(self.workdir / it).parent for it in self.state_manifests(name, source)]
+            for name in self.members(dataset)
+        }
+        entry = self.datasets[dataset]
+        return entry.states(folders) if isinstance(entry, Pooled) else load_states(*folders[dataset])
 
     def inputs_of(self, test: str) -> dict[str, list[str]]:
         """The run's files that a test reads, by the names under which its lock pins them."""
@@ -178,13 +206,13 @@ class Pipeline:
         ]
 
     def recipe_of(self, test: str) -> Recipe:
-        datasets = {name: self.datasets[name].recipe() for name in self.designs[test].datasets()}
+        datasets = {name: self.datasets[name].recipe() for name in self.datasets_of(test)}
         return Recipe(datasets=datasets, max_tokens=self.config.max_tokens)
 
     def code_of(self, test: str) -> Code:
         """The code that makes a test's data, fits it, scores it and decides its outcome."""
         design = self.designs[test]
-        datasets = [self.datasets[name] for name in design.datasets()]
+        datasets = [self.datasets[name] for name in self.datasets_of(test)]
         used = {
             "experiments.procedure": True,
             "study.outcome": True,

@@ -1,6 +1,6 @@
 """One test, run on several data sets: each repeat is a test of its own, with its own lock."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
@@ -33,6 +33,11 @@ def only_tests(config: RunConfig, names: Sequence[str]) -> RunConfig:
     return config.model_copy(
         update={"tests": tests, "repeat": {it: repeat[it] for it in tests if it in repeat}}
     )
+
+
+def for_a_job(config: RunConfig, wildcards: Mapping[str, str]) -> RunConfig:
+    """A test's job is spared the seconds that it takes to load all the other tests."""
+    return only_tests(config, [wildcards["test"]]) if "test" in wildcards else config
 
 
 def write_repeat(plan: Path, spec: Path, dataset: str, agent: str | None, folder: Path) -> None:

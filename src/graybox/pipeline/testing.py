@@ -6,13 +6,14 @@ import json
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from graybox._files import file_digest, json_digest, write_bytes, write_json
-from graybox.datasets.base import OWN_STATES, stored_episodes
+from graybox.datasets.base import OWN_STATES
 from graybox.errors import CheckFailed
 from graybox.experiments.procedure import Experiment
 from graybox.experiments.units import UnitTable
@@ -21,7 +22,6 @@ from graybox.pipeline.backends import Backends
 from graybox.pipeline.departures import refuse_departures, setting_departures
 from graybox.pipeline.pins import read_pin
 from graybox.pipeline.pipeline import Pipeline
-from graybox.states.store import StateTable, load_states
 from graybox.study import format1
 from graybox.study.columns import encode_units
 from graybox.study.environment import seeds_in
@@ -54,14 +54,10 @@ _PARTS = "probes"
 Files = Mapping[str, Sequence[Path]]
 
 
-def _experiment(pipeline: Pipeline, test: str, files: Files, stage: str) -> Experiment:
+def _experiment(pipeline: Pipeline, test: str, stage: str) -> Experiment:
     design = pipeline.designs[test]
-
-    @cache
-    def states(source: str) -> StateTable:
-        return load_states(*(path.parent for path in files[f"states/{design.states_dataset}/{source}"]))
-
-    episodes = {it: stored_episodes(files[f"episodes/{it}"]) for it in (design.dataset, *design.also_reads())}
+    states = cache(partial(pipeline.states, design.states_dataset))
+    episodes = {it: pipeline.episodes(it) for it in (design.dataset, *design.also_reads())}
     models = Backends(pipeline, [stage, test], design.dataset)
     return Experiment(design, pipeline.datasets[design.dataset], episodes, states, models)
 
@@ -108,7 +104,7 @@ def _write_pilot(test: str, spec: Spec, experiment: Experiment, path: Path) -> N
 
 def fit_test(pipeline: Pipeline, test: str, files: Files, out: Path) -> None:
     """Write the draft that a lock freezes. The design fits on the development side, and counts the other."""
-    code, experiment = pipeline.code_of(test), _experiment(pipeline, test, files, "fit")
+    code, experiment = pipeline.code_of(test), _experiment(pipeline, test, "fit")
     with replaced_folder(out) as draft:
         for path in files["drafted"]:
             shutil.copyfile(path, draft / path.name)
@@ -157,7 +153,8 @@ def _status(
 def _placements(pipeline: Pipeline, test: str) -> list[dict[str, str]]:
     """Of every job that led to the result, since on a cluster each may have had another machine."""
     design = pipeline.designs[test]
-    sources = {(design.dataset, OWN_STATES), *((design.states_dataset, it) for it in design.needs())}
+    sources = {(name, OWN_STATES) for name in pipeline.members(design.dataset)}
+    sources |= set(product(pipeline.members(design.states_dataset), design.needs()))
     jobs = [("fit", test), ("score", test), ("testbed", design.dataset), *(("states", *it) for it in sources)]
     folders = (pipeline.workdir / layout.placements_folder(*job) for job in jobs)
     return [json.loads(path.read_bytes()) for folder in folders for path in folder.rglob("*.json")]
@@ -169,7 +166,7 @@ def score_test(pipeline: Pipeline, test: str, files: Files, draft: Path) -> None
     lock = require_lock(workdir, test)
     status = _status(pipeline, test, lock, file_digests(draft), _inputs(pipeline, test, files), code)
     # For a first scoring these are the locked bytes. Floats differ across machines, so a replication refits.
-    experiment = _experiment(pipeline, test, files, "score")
+    experiment = _experiment(pipeline, test, "score")
     units = experiment.score(draft / _PARTS)
     cut, placements = experiment.units_cut(units), _placements(pipeline, test)
     write_result(
