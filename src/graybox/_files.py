@@ -59,6 +59,12 @@ def write_bytes(path: Path, content: bytes, *, private: bool = False) -> None:
         scratch.write_bytes(content)
 
 
+def write_if_changed(path: Path, content: bytes) -> None:
+    """For a file that rules depend on, where a new time stamp would set them off."""
+    if not path.is_file() or path.read_bytes() != content:
+        write_bytes(path, content)
+
+
 def write_text(path: Path, text: str, *, private: bool = False) -> None:
     write_bytes(path, text.encode(), private=private)
 

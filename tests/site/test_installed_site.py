@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 from installs import REPOSITORY, install
@@ -10,8 +12,12 @@ from playwright.sync_api import expect
 from review.held_calls import IBAN, held_call
 from server.live_server import KEYS, REVIEW_KEY, running
 
+from graybox import _shipped
 from graybox.cli import main
 from graybox.errors import CheckFailed
+from graybox.pipeline import pipeline
+from graybox.pipeline.config import find_config, load_config
+from graybox.study.folders import lock_folder
 from graybox.web import Site, _runtimes
 
 MARKED = "runtime/marked/marked.esm.js"
@@ -44,6 +50,28 @@ def test_a_small_wheel_writes_the_same_site_as_the_checkout(wheel, graybox, tmp_
     # The single file holds only what the others do.
     paths = set(site.paths()) - {"audit-standalone.html"}
     assert [it for it in paths if (out / it).read_bytes() != site.read(it)] == []
+
+
+def test_a_wheel_gives_a_run_each_plan_and_spec_as_the_checkout_has_them(wheel, tmp_path, monkeypatch):
+    with zipfile.ZipFile(wheel) as whole:
+        packed = Path(whole.extract("graybox/_project/packed.json.bz2", tmp_path))
+    monkeypatch.setattr(_shipped, "_ARCHIVE", packed)
+    monkeypatch.setattr(pipeline, "project_folder", lambda: packed.parent)
+    config = load_config(find_config("smoke"), {"root": tmp_path, "workdir": tmp_path / "run"})
+    run = pipeline.Pipeline(config)
+    for spec in (
+        *REPOSITORY.glob("preregistration/*/spec.yaml"),
+        *REPOSITORY.glob("config/tests/*/spec.yaml"),
+    ):
+        for copy in run.test_files(spec.parent.name):
+            original = lock_folder(REPOSITORY, spec.parent.name) / copy.name
+            original = original if original.is_file() else spec.with_name(copy.name)
+            assert copy.is_relative_to(run.workdir)
+            assert copy.read_bytes() == original.read_bytes()
+    written = copy.stat().st_mtime_ns
+    assert run.test_files(spec.parent.name)[1].stat().st_mtime_ns == written, (
+        "a new time would set off a refit"
+    )
 
 
 def test_the_review_page_needs_no_download(graybox, page, watcher, tmp_path, assert_accessible):

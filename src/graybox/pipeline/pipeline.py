@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+from graybox._shipped import copy_shipped
 from graybox.datasets.arena import ArenaDataset
 from graybox.datasets.base import OWN_STATES, Dataset, files_under, stored_episodes
 from graybox.datasets.testbeds import Testbed
@@ -63,6 +64,10 @@ class Pipeline:
             folders = [self.workdir / "specs" / test]
             agent = getattr(self.config.datasets.get(repeated[1]), "agent", None)
             write_repeat(*self.test_files(repeated[0]), repeated[1], agent, folders[0])
+        elif not any(folder.is_dir() for folder in folders):
+            copy = self.workdir / "specs" / test
+            if any(copy_shipped(f"{it}/{test}", copy) for it in ("preregistration", "config/tests")):
+                folders = [copy]
         folder = next((folder for folder in folders if folder.is_dir()), folders[0])
         for name in (PLAN, SPEC):
             if not (folder / name).is_file():

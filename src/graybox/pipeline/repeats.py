@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from graybox._files import write_bytes
+from graybox._files import write_if_changed
 from graybox._yaml import read_yaml
 from graybox.errors import InputError
 from graybox.experiments.registry import load_design
@@ -49,6 +49,4 @@ def write_repeat(plan: Path, spec: Path, dataset: str, agent: str | None, folder
         document["design"]["agents"] = {agent: playing.popitem()[1]}
     repeated = yaml.safe_dump(document, sort_keys=False, allow_unicode=True).encode()
     for path, content in ((folder / PLAN, plan.read_bytes()), (folder / SPEC, repeated)):
-        # A new time stamp would set off a refit.
-        if not path.is_file() or path.read_bytes() != content:
-            write_bytes(path, content)
+        write_if_changed(path, content)

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from importlib import metadata
 from pathlib import Path
 
+from graybox._shipped import read_shipped, shipped_names
 from graybox.web._runtimes import npm_files, pins, wheel
-from graybox.web._sources import PACKAGE, SITE
+from graybox.web._sources import PACKAGE
 
 # Pure Python, so the browser gets the very versions that this install scores with.
 _INSTALLED = ("sqlglot", "pypdf", "filelock", "platformdirs")
@@ -38,7 +39,10 @@ def _monitor_digest() -> str:
 
 def _packages() -> bytes:
     packed = io.BytesIO()
-    own = [*_sources(PACKAGE, PACKAGE.parent), *_sources(SITE / "python", SITE / "python")]
+    own = list(_sources(PACKAGE, PACKAGE.parent))
+    own += [
+        (it, read_shipped(f"site/python/{it}")) for it in shipped_names("site/python") if it.endswith(".py")
+    ]
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in [*_libraries(), *own]:
             # A ZipInfo has a fixed date, so the same files give the same bytes.

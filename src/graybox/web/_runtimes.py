@@ -19,8 +19,8 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from graybox._files import write_bytes
+from graybox._shipped import read_shipped
 from graybox.errors import CheckFailed, InputError
-from graybox.web._sources import SITE
 
 _LONGEST_FETCH_SECONDS = 300
 # A server's visitors must not be able to keep a client running by asking again.
@@ -36,7 +36,7 @@ class Unavailable(InputError):
 
 @cache
 def pins() -> dict[str, Any]:
-    return tomllib.loads((SITE / "runtimes.toml").read_text("utf-8"))
+    return tomllib.loads(read_shipped("site/runtimes.toml").decode())
 
 
 def npm_files(*packages: str) -> dict[str, Callable[[], bytes]]:

@@ -41,7 +41,7 @@ class Site:
             return self._build(path)
         if path not in self._sources:
             return None
-        content = self._sources[path].read_bytes()
+        content = self._sources[path]()
         if not path.endswith(".html"):
             return content
         server = '\n<meta name="graybox-server" content="../">' if self._served else ""

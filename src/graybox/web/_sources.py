@@ -1,17 +1,23 @@
-"""Where the site's own files are: in an installed wheel, or else in the clone."""
+"""The site's own files."""
 
+import posixpath
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+
+from graybox._shipped import read_shipped, shipped_names
 
 PACKAGE = Path(__file__).parents[1]
 STATIC = PACKAGE / "web" / "static"
-SITE = (PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parents[1]) / "site"
 _SHARED_WITH_REVIEW = ("style.css", "dom.js", "icon.svg")
 
 
-def page_sources() -> dict[str, Path]:
-    """By their paths in the site."""
-    found = {f"static/{name}": STATIC / name for name in _SHARED_WITH_REVIEW}
-    for path in sorted((SITE / "pages").rglob("*")):
-        if path.is_file() and not (path.name.endswith(".d.ts") or path.name.startswith(".")):
-            found[path.relative_to(SITE / "pages").as_posix()] = path
+def page_sources() -> dict[str, Callable[[], bytes]]:
+    """What reads each, by its path in the site."""
+    found: dict[str, Callable[[], bytes]] = {
+        f"static/{name}": (STATIC / name).read_bytes for name in _SHARED_WITH_REVIEW
+    }
+    for name in shipped_names("site/pages"):
+        if not (name.endswith(".d.ts") or posixpath.basename(name).startswith(".")):
+            found[name] = partial(read_shipped, f"site/pages/{name}")
     return found

@@ -19,7 +19,7 @@ _IMPORT = re.compile(r'^((?:import|export) (?:[^;"]*? from )?")(\.[^"]+)(?=";)',
 
 def single_file(page: str, runtime: Mapping[str, bytes]) -> bytes:
     """`runtime` holds the files that the page reads through `lib/files.js`."""
-    texts = {name: path.read_text("utf-8") for name, path in page_sources().items()}
+    texts = {name: read().decode() for name, read in page_sources().items()}
     html = texts[page]
     entries = _SCRIPT.findall(html)
     modules = _modules(entries, texts)
