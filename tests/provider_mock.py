@@ -43,8 +43,8 @@ class ProviderMock:
     def handler(self):
         return Handler
 
-    def __init__(self, script, *, ignores=()):
-        self.script, self.ignores = script, frozenset(ignores)
+    def __init__(self, script, *, ignores=(), port=0):
+        self.script, self.ignores, self._port = script, frozenset(ignores), port
         self.requests = []  # The body of every request for a reply, accepted or not.
         self.headers = []  # Their headers, with names in lower case.
         self.rejections = []  # The rule that each rejected request broke.
@@ -53,7 +53,7 @@ class ProviderMock:
         self._faults = []
 
     def __enter__(self):
-        self._server = _Server(("127.0.0.1", 0), self.handler())
+        self._server = _Server(("127.0.0.1", self._port), self.handler())
         self._server.mock = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.openai_url = f"{self.url}/v1"

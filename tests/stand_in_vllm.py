@@ -7,6 +7,7 @@ import argparse
 import json
 import math
 import os
+import threading
 import zlib
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,14 +20,20 @@ FLAGS = (
     *("--host", "--port", "--served-model-name", "--dtype", "--tensor-parallel-size", "--max-model-len"),
     *("--gpu-memory-utilization", "--max-logprobs", "--generation-config"),
 )
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def chance_of_yes(prompt):
     return (1 + zlib.crc32(json.dumps(prompt).encode()) % 99) / 100
 
 
-@cache
 def steps_by_task(pairs, seed):
+    with _ONE_AT_A_TIME:  # or each request of the first batch would load the templates
+        return _steps_by_task(pairs, seed)
+
+
+@cache
+def _steps_by_task(pairs, seed):
     from graybox.arena import load_templates, make_scenarios
 
     return {it.task: it.steps for it in make_scenarios(load_templates(), pairs, seed)}

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from graybox.datasets.base import BaseDataset, Name, with_fields
-from graybox.states.store import StateTable, load_states, read_manifest
+from graybox.states.store import StateTable
 from graybox.transcript import Episode
 
 
@@ -38,9 +38,13 @@ class Pooled(BaseDataset):
             for it in of_each[name]
         ]
 
-    def states(self, of_each: Mapping[str, Sequence[Path]]) -> StateTable:
-        """From each one's folders of states."""
-        folders = [(name, folder) for name in self.of for folder in of_each[name]]
-        shards = ((name, shard) for name, folder in folders for shard in read_manifest(folder)["shards"])
-        unit_ids = tuple(f"{name}/{unit}" for name, shard in shards for unit in shard["units"])
-        return replace(load_states(*(folder for _, folder in folders)), unit_ids=unit_ids)
+    def states(self, of_each: Mapping[str, StateTable]) -> StateTable:
+        """In the views that all have, since other tests may ask more of some."""
+        tables = [of_each[name] for name in self.of if of_each[name].unit_ids]
+        views = set.intersection(*(set(it.views) for it in tables))
+        return replace(
+            tables[0],
+            unit_ids=tuple(f"{name}/{unit}" for name in self.of for unit in of_each[name].unit_ids),
+            views={view: np.concatenate([it.views[view] for it in tables]) for view in sorted(views)},
+            tokens_cut=np.concatenate([it.tokens_cut for it in tables]),
+        )

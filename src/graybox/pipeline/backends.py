@@ -15,7 +15,7 @@ from graybox.llm.chat import Agent, Ask, AskProbability
 from graybox.llm.hub import ModelFiles, find_model
 from graybox.pipeline import layout
 from graybox.pipeline.pins import read_pin
-from graybox.pipeline.serving import SERVER
+from graybox.pipeline.serving import SERVER, free_gpus
 from graybox.transcript import Episode
 
 if TYPE_CHECKING:
@@ -95,6 +95,7 @@ class Backends:
 
     def local(self, model: str) -> tuple[ModelFiles, "Placement"]:
         SERVER.end()  # The caller is about to need the GPUs.
+        free_gpus()
         return self._placed(model)
 
     @contextmanager

@@ -144,8 +144,14 @@ def load_config(path: Path, overrides: Mapping[str, Any]) -> RunConfig:
         if isinstance(dataset, ArenaDataset) and dataset.agent not in config.models:
             raise file.error([(("datasets", name, "agent"), f"{dataset.agent} is not among the models")])
         for member in dataset.of if isinstance(dataset, Pooled) else ():
-            if (found := config.datasets.get(member)) is None or found.holds != CALLS or found.kind == "pooled":
-                raise file.fault(f"{member} must be a data set of {CALLS}, and no pool", "datasets", name, "of")
+            if (
+                (found := config.datasets.get(member)) is None
+                or found.holds != CALLS
+                or found.kind == "pooled"
+            ):
+                raise file.fault(
+                    f"{member} must be a data set of {CALLS}, and no pool", "datasets", name, "of"
+                )
     return _without_keyless_agents(config)
 
 

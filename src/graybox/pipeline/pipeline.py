@@ -138,12 +138,9 @@ class Pipeline:
         return [layout.states_manifest(name, source, part) for name, part in self._parts(dataset)]
 
     def states(self, dataset: str, source: str) -> StateTable:
-        folders = {
-            name: [(self.workdir / it).parent for it in self.state_manifests(name, source)]
-            for name in self.members(dataset)
-        }
-        entry = self.datasets[dataset]
-        return entry.states(folders) if isinstance(entry, Pooled) else load_states(*folders[dataset])
+        if isinstance(pool := self.datasets[dataset], Pooled):
+            return pool.states({name: self.states(name, source) for name in pool.of})
+        return load_states(*((self.workdir / it).parent for it in self.state_manifests(dataset, source)))
 
     def inputs_of(self, test: str) -> dict[str, list[str]]:
         """The run's files that a test reads, by the names under which its lock pins them."""

@@ -27,6 +27,15 @@ GPU_SHARE = 0.85
 _END_SECONDS, _PAUSE_SECONDS, _LOG_LINES = 20, 0.5, 5
 
 
+def free_gpus() -> None:
+    """A model that is no longer used sits in reference cycles, and then in torch's cache."""
+    import torch
+
+    if torch.cuda.is_initialized():  # type: ignore[no-untyped-call]
+        gc.collect()
+        torch.cuda.empty_cache()
+
+
 class ServerSlot:
     """One server at a time, since each takes the job's GPUs."""
 
@@ -64,13 +73,10 @@ class ServerSlot:
     def _start(
         self, settings: VllmSettings, files: ModelFiles, precision: str, gpus: int, log: Path
     ) -> "Endpoint":
-        import torch
-
         from graybox.llm.loading import context_limit, load_config
         from graybox.llm.served import LOGPROBS, Endpoint
 
-        gc.collect()
-        torch.cuda.empty_cache()
+        free_gpus()
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         # Other jobs share the node's loopback. The name tells our server from theirs.
