@@ -13,7 +13,7 @@ test: $(READY)
 
 # config/cluster.yaml with tiny models on a one-node Slurm. It needs root. Set DATA, or TESTS for a part.
 rehearsal: $(READY)
-	slurm=$$(mktemp -d) && trap 'slurm/one-node stop $$slurm; rm -r $$slurm' EXIT && slurm/one-node start $$slurm && \
+	slurm=$$(mktemp -d) && trap 'slurm/one-node stop $$slurm; rm -r $$slurm' EXIT && slurm/one-node start $$slurm 4 && \
 	slurm/one-node run $$slurm $(BIN)/python tests/rehearsal.py runs/rehearsal $(DATA:%=--data %) --tests $(TESTS)
 
 verify: $(READY)

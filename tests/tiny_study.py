@@ -112,7 +112,7 @@ def write_tiny_study(folder, api_url, data):
             continue
         if not (saved := folder / "models" / name).exists():
             save_model(model["name"], saved, seed)
-        config["models"][name] = {"name": str(saved), "gpus": 1}
+        config["models"][name] = {"name": str(saved), "gpus": model.get("gpus", 1)}
     for dataset in config["datasets"].values():
         cut_dataset(dataset, folder)
     for test in config["tests"]:

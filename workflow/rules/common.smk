@@ -22,9 +22,7 @@ from graybox.states.slurm import SlurmSettings
 try:
     slurm = SlurmSettings.from_environment()
     if workflow.remote_exec:
-        # A profile that groups jobs sends several at once.
-        sent, *more = workflow.dag_settings.target_jobs
-        pipeline = pipeline_on_a_node({} if more else sent.wildcards_dict)
+        pipeline = pipeline_on_a_node(sys.argv)
     else:
         config_file = workflow.configfiles[-1] if workflow.configfiles else find_config("quick")
         pipeline = Pipeline(load_config(Path(config_file), config))

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from graybox._files import atomic_path, json_digest, write_json
@@ -12,10 +14,11 @@ from graybox.errors import InputError
 from graybox.pipeline.config import RunConfig
 from graybox.pipeline.pipeline import Pipeline
 from graybox.pipeline.repeats import for_a_job
-from graybox.pipeline.resources import Wildcards, apis_called, model_jobs, models_run
+from graybox.pipeline.resources import apis_called, model_jobs, models_run
 from graybox.states.slurm import NODE_ENVIRONMENT, SlurmSettings, wrapped_clients
 
 _HANDED_CONFIG = "GB_RUN_CONFIG"
+_TEST_JOB = re.compile(r"\w+:test=(?P<test>[\w.-]+)")
 # Snakemake's executor refuses a GPU type with a hyphen, so the type is added here. Each id is noted.
 _SEND = """for word; do
   shift
@@ -78,7 +81,10 @@ def prepare_login_node(pipeline: Pipeline) -> None:
     os.environ.update({_HANDED_CONFIG: str(handed), "PATH": path})
 
 
-def pipeline_on_a_node(wildcards: Wildcards) -> Pipeline:
+def pipeline_on_a_node(command: Sequence[str]) -> Pipeline:
+    """`command` is Snakemake's own. It names the job, or several if the profile groups them."""
+    sent = takewhile(lambda word: not word.startswith("--"), command[command.index("--target-jobs") + 1 :])
+    match = _TEST_JOB.fullmatch(" ".join(sent))
     os.environ.update(NODE_ENVIRONMENT)
     config = RunConfig.model_validate(json.loads(Path(os.environ[_HANDED_CONFIG]).read_bytes()))
-    return Pipeline(for_a_job(config, wildcards))
+    return Pipeline(for_a_job(config, match.groupdict() if match else {}))
