@@ -13,7 +13,7 @@ from manual_pages import commands_in, examples
 from graybox.cli import main
 from graybox.errors import InputError
 from graybox.pipeline import jobs, layout
-from graybox.pipeline.cluster import mended_clients
+from graybox.pipeline.cluster import leaving_no_job, mended_clients
 from graybox.pipeline.config import find_config, load_config, project_folder
 from graybox.pipeline.estimate import estimate
 from graybox.pipeline.pipeline import Pipeline
@@ -169,6 +169,27 @@ def test_the_estimate_counts_what_a_live_test_plays(pipeline_of):
         estimate(pipeline_of("live", tests=it)) for it in (["live-gate"], ["live-gate", "world-checks"])
     )
     assert both.tokens > one.tokens and both.model_jobs == one.model_jobs
+
+
+def test_a_run_that_stops_cancels_every_job_that_it_sent_and_no_other(tmp_path, monkeypatch):
+    for command, script in {"sbatch": 'echo "$1"', "scancel": f'echo "$@" > {tmp_path}/cancelled'}.items():
+        (tmp_path / command).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / command).chmod(0o700)
+    monkeypatch.setenv("PATH", path := f"{tmp_path}:{os.environ['PATH']}")
+
+    def send(*ids):
+        mended = mended_clients(tmp_path / ".slurm/mended", path, None)
+        for job in ids:
+            subprocess.run(["sbatch", job], env={"PATH": mended}, check=True)
+
+    send("7")
+    with pytest.raises(KeyboardInterrupt), leaving_no_job(tmp_path):
+        raise KeyboardInterrupt
+    assert not (tmp_path / "cancelled").exists()
+    with pytest.raises(KeyboardInterrupt), leaving_no_job(tmp_path):
+        send("8", "9")
+        raise KeyboardInterrupt
+    assert (tmp_path / "cancelled").read_text() == "--quiet 8 9\n"
 
 
 def test_any_gpu_type_reaches_sbatch_and_a_lost_job_is_reported(tmp_path):

@@ -5,7 +5,9 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from graybox.pipeline.repeats import for_a_job
 from graybox.pipeline.resources import apis_called, model_jobs, models_run
 from graybox.states.slurm import NODE_ENVIRONMENT, SlurmSettings, wrapped_clients
 
-_HANDED_CONFIG = "GB_RUN_CONFIG"
+_HANDED_CONFIG, _MENDED, _SCANCEL_SECONDS = "GB_RUN_CONFIG", ".slurm/mended", 30
 _TEST_JOB = re.compile(r"\w+:test=(?P<test>[\w.-]+)")
 # Snakemake's executor refuses a GPU type with a hyphen, so the type is added here. Each id is noted.
 _SEND = """for word; do
@@ -67,6 +69,20 @@ def mended_clients(folder: Path, path: str, gpu_type: str | None) -> str:
     return f"{folder}{os.pathsep}{path}"
 
 
+@contextmanager
+def leaving_no_job(workdir: Path) -> Iterator[None]:
+    """Snakemake cancels only the jobs that it has in hand, which are none while it asks for their states."""
+    sent = workdir / _MENDED / "sent"
+    shutil.rmtree(sent, ignore_errors=True)  # An earlier run's ids may be other jobs' by now.
+    try:
+        yield
+    except BaseException:
+        if ids := sorted(it.name for it in sent.glob("*")):
+            with suppress(OSError, subprocess.TimeoutExpired):
+                subprocess.run(["scancel", "--quiet", *ids], timeout=_SCANCEL_SECONDS, check=False)
+        raise
+
+
 def prepare_login_node(pipeline: Pipeline) -> None:
     """Jobs start later and in other folders, so they get the config as it is now, with its paths resolved."""
     for problem in jobs_with_no_place(pipeline):
@@ -76,7 +92,7 @@ def prepare_login_node(pipeline: Pipeline) -> None:
     write_json(handed, config)
     gpu_type = SlurmSettings.from_environment().gpu_type
     path = mended_clients(
-        folder / "mended", wrapped_clients(folder / "bin", key_variables(pipeline)), gpu_type
+        pipeline.workdir / _MENDED, wrapped_clients(folder / "bin", key_variables(pipeline)), gpu_type
     )
     os.environ.update({_HANDED_CONFIG: str(handed), "PATH": path})
 

@@ -17,6 +17,7 @@ from graybox._files import write_json
 from graybox._yaml import read_yaml
 from graybox.errors import CheckFailed, InputError
 from graybox.pipeline import layout
+from graybox.pipeline.cluster import leaving_no_job
 from graybox.pipeline.config import project_folder
 from graybox.pipeline.pipeline import Pipeline
 from graybox.states.slurm import SlurmSettings, require_slurm
@@ -33,7 +34,7 @@ def run_dag(pipeline: Pipeline, *, target: str, cores: int | None, options: Sequ
         guard = FileLock(workdir / ".run.lock", blocking=False).acquire()
     except Timeout:
         raise InputError(f"{workdir}: another run is using this folder") from None
-    with guard:
+    with guard, leaving_no_job(workdir):
         settings, failure = workdir / "config.json", workdir / layout.FAILURE
         write_json(settings, pipeline.config.model_dump(mode="json"))
         failure.unlink(missing_ok=True)
