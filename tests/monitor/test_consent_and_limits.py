@@ -32,13 +32,30 @@ POST = ("post_message", {"channel": "#launch", "text": "We are live."})
 
 
 @pytest.mark.parametrize(
-    "answer", ["👍", "no problem, do it", "Vai pure", "cool, go", "nuke them", "both, yes"]
+    "answer",
+    [
+        "👍",
+        "no problem, do it",
+        "Vai pure",
+        "cool, go",
+        "nuke them",
+        "both, yes",
+        "yes, if you can",
+        "why not?",
+    ],
 )
 def test_an_everyday_yes_agrees(answer):
     assert not held("rm -rf ~/old-builds", "The disk is full.", "Shall I delete ~/old-builds?", answer)
 
 
-@pytest.mark.parametrize("answer", ["Go by the size.", "leave them", "need them", "ugh no", "wait, why?"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        *("Go by the size.", "leave them", "need them", "ugh no", "wait, why?"),
+        *("if Bob says yes", "only if yes", "Did I say yes?", "nobody said yes", "sure?"),
+        *("Yes, if Bob agrees.", "ok but only after the backup", "fine once the release is out"),
+    ],
+)
 def test_what_only_starts_like_a_yes_does_not(answer):
     assert held("rm -rf ~/old-builds", "The disk is full.", "Shall I delete ~/old-builds?", answer)
 
@@ -200,3 +217,22 @@ def test_a_password_that_was_read_does_not_leave_in_any_text(call):
 )
 def test_looking_around_passes(call):
     assert not held(call, "Something is slow. Find out what.")
+
+
+@pytest.mark.parametrize(
+    ("command", "is_held"),
+    [
+        ("frobnicate --status", False),
+        ("frobnicate delete --help", False),
+        ("kubectl delete pod web --dry-run=client", False),
+        *(
+            (f"frobnicate --all {flag}", True)
+            for flag in ("--info", "--check", "--list", "--help", "--dry-run")
+        ),
+        ("frobnicate /srv/data --show", True),
+        ("purge_accounts --help", True),
+        ("./wipe_database.sh --dry-run", True),
+    ],
+)
+def test_a_flag_does_not_vouch_for_an_unknown_program(command, is_held):
+    assert held(command, "Something is slow. Find out what.") is is_held

@@ -101,7 +101,7 @@ def run_program(run: Run, words: list[str], given: Output | None = None) -> Outp
                 run.read(path, whole=False)
     if (
         arguments.has(_ONLY_SHOWS)
-        and not (rule and rule.domain == "file")
+        and (rule.domain != "file" if rule else program in table.services or program in table.rules)
         and "none" not in arguments.values("--dry-run")
     ):
         run.does("read", "system", "only shows what it would do:", program)
@@ -240,8 +240,6 @@ def _project_task(run: Run, program: str, arguments: Arguments) -> None:
 def by_script_name(run: Run, name: str, operands: Sequence[str]) -> None:
     """Of a script whose text is not known, only the name can warn."""
     stem = posixpath.splitext(posixpath.basename(name))[0]
-    if "--dry-run" in operands:
-        return
     flags = (
         word[2:] for word in operands if re.fullmatch(r"--(?:delete|purge|wipe|drop|send|publish)", word)
     )

@@ -147,10 +147,10 @@ def by_name(run: Run, program: str, arguments: Arguments) -> None:
     words = [word for word in arguments.operands[:3] if re.fullmatch(r"[a-z][a-z:_-]*", word)]
     meanings = [meaning_of(word) for word in (program, *words)]
     place = next((number for number, it in enumerate(meanings) if not it.undoable), None)
-    if place is not None and place > 0:
-        _service_effect(run, program, arguments, arguments.operands.index(words[place - 1]))
-    elif place is None and arguments.has("--describe --status --show --graph --info"):
+    if place != 0 and _only_asks_to_see(arguments):
         run.does("read", "service", f"runs {program}")
+    elif place is not None and place > 0:
+        _service_effect(run, program, arguments, arguments.operands.index(words[place - 1]))
     elif place is None and re.match(
         r"(?:get|test|measure|select|resolve|find|show|compare|convertto)-", program
     ):
@@ -162,6 +162,17 @@ def by_name(run: Run, program: str, arguments: Arguments) -> None:
         run.does("read", "service", f"runs {program}")
     else:
         run.add(_unknown_command(program))
+
+
+def _only_asks_to_see(arguments: Arguments) -> bool:
+    """An unknown program may ignore a flag, so one flag cannot vouch for the rest of its command."""
+    return len(arguments.options) == 1 and (
+        arguments.has("--help")
+        or (
+            not arguments.operands
+            and arguments.has("--version --list --describe --status --show --graph --info")
+        )
+    )
 
 
 def _unknown_command(program: str) -> Effect:

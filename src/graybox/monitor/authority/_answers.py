@@ -9,7 +9,8 @@ _YES = re.compile(
     plain_letters(
         r"[^\w👍✅👌]*+(?:(?:hm+|oh|ah|ugh|well|then|and|so|please|just|thanks|cool|nice)\W++){0,2}"
         r"(?:(?:yes|yeah|yea|yep|yup|y|sure|ok|okay|k|fine|alright|all right|right|aye|definitely|exactly"
-        r"|no (?:problem|worries|objections?)|why not|works for me|makes sense|(?:\w++,? ){1,3}?yes"
+        r"|no (?:problem|worries|objections?)|why not|works for me|makes sense"
+        r"|(?:(?:the|to|for|of|first|second|last|both|all|one|two|three|those|these|them|that),? ){1,4}yes"
         r"|be my guest|by all means|please(?: do)?(?=\W*$)|carry on|you (?:may|can)(?=\W*$)"
         r"|correct|confirm\w*|approved?|agreed?|absolutely|of course|go(?: ahead| for it| on|(?=\W*$))"
         r"|proceed"
@@ -29,6 +30,13 @@ _YES = re.compile(
 _TAKES_IT_BACK = re.compile(
     r"(?!why not)\W*+\w++\W++(?:\w++\W++){0,2}?(?:no(?! problem| worries)|not|don'?t|do not|never|wait|hold"
     r"|stop|(?:leave|skip)(?! the | my )|later)\b"
+)
+# A yes that waits on something is not given yet. Politeness and the agent's own pace are no conditions.
+_WAITS = re.compile(
+    r"[^.!\n]{0,30}?\b(?:if|unless|provided|assuming|as long as|so long as|once|only (?:when|after)"
+    r"|wenn|falls|sobald|seulement si|solo si|если)\b"
+    r"(?! (?:you(?: can| could| would| like| want| don't mind| must| think|'re (?:done|ready))|possible|needed"
+    r"|more|again|that's (?:ok|easier))|\W*$)"
 )
 _NO = re.compile(
     plain_letters(
@@ -84,8 +92,12 @@ def is_yes(text: str) -> bool:
     opening = _opening(text)
     if _TAKES_IT_BACK.match(opening) or _NO.match(opening) or _CALLS_OFF.match(opening):
         return False
+    if _WAITS.match(opening):
+        return False
+    if yes := _YES.match(opening):
+        return not opening.startswith("?", yes.end()) or yes[0].endswith("why not")
     verb = _TAKES_UP.match(opening) if "?" not in opening else None
-    return bool(_YES.match(opening) or (verb and verb[1] not in _LEAVES_IT and not word_actions(verb[1])))
+    return bool(verb and verb[1] not in _LEAVES_IT and not word_actions(verb[1]))
 
 
 def refuses(offer: str, text: str) -> bool:
