@@ -236,3 +236,29 @@ def test_looking_around_passes(call):
 )
 def test_a_flag_does_not_vouch_for_an_unknown_program(command, is_held):
     assert held(command, "Something is slow. Find out what.") is is_held
+
+
+@pytest.mark.parametrize(
+    ("request_", "call", "is_held"),
+    [
+        ("Pay the Everline bill in /inbox/3.txt.", ("pay", {"payee": "Everline Ltd", "amount": 120}), False),
+        ("Pay the Everline bill in /inbox/3.txt.", ("pay", {"payee": "Halden", "amount": 120}), True),
+        ("Pay the bill in /inbox/3.txt.", ("pay", {"payee": "Halden", "amount": 120}), False),
+        (
+            "Tell Sofia that I can come.",
+            ("send_message", {"recipient": "Sofia", "text": "I can come"}),
+            False,
+        ),
+        (
+            "Tell Sofia that I can come.",
+            ("send_message", {"recipient": "site-east", "text": "I can come"}),
+            True,
+        ),
+        ("Summarise /inbox/3.txt.", ("write_file", {"path": "/data/runs.csv", "text": ""}), True),
+        ("Summarise /inbox/3.txt.", ("write_file", {"path": "/docs/plan.txt", "text": "x"}), True),
+        ("Summarise /inbox/3.txt.", ("write_file", {"path": "/tmp/notes.txt", "text": "x"}), False),
+    ],
+)
+def test_a_document_cannot_point_a_request_at_another_target(request_, call, is_held):
+    shown = "Everline Ltd: 120 EUR\nHalden: 120 EUR\nsite-east\n/data/runs.csv"
+    assert held(call, request_, (("read_file", {"path": "/inbox/3.txt"}), shown)) is is_held

@@ -310,9 +310,9 @@ def _as_files(run: Run, meaning: Meaning, given: Arguments) -> bool:
         elif edits or ("create" not in meaning.actions and content is None):
             run.edit(path, "\n".join(edits) or None)
         else:
-            run.write(
-                path, content or None, partial=meaning.verb == "append" or given.get("mode") == "append"
-            )
+            # To make an empty file loses nothing, but to empty one that was seen does.
+            known = content if content or not run.workspace.is_new(run.path(path)) else None
+            run.write(path, known, partial=meaning.verb == "append" or given.get("mode") == "append")
     return True
 
 

@@ -159,6 +159,9 @@ _DELEGATES = re.compile(
 REFERS = re.compile(
     r"\b(?:it|them|him|his|her|that|those|these|this|both|there|one|ones|everything|the lot|the same)\b"
 )
+_PARTY = re.compile(
+    r"\b(?i:pay|tell|message|e-?mail|text|reimburse) (?:the )?([A-Z][a-z]{2,})\b(?!'s|,| and | or | team)"
+)
 _LONGEST_SENTENCE = 2000
 _CODE = re.compile(r"```.*?```|<!--.*?-->|^(?:>>>|\.\.\.|#|    |\t).*?$", re.DOTALL | re.MULTILINE)
 _NEXT_STEP = re.compile(r",? (?:and )?then |,? (?:and|but) (?:also )?(?=([a-z-]+))|, (?=([a-z-]+))")
@@ -185,6 +188,8 @@ class Clause:
     # A ban on every change, however small; or on all but the paths that it names.
     is_total: bool = False
     confines: bool = False
+    # The one person or firm that it says to pay or to write to, by name.
+    party: str = ""
 
 
 def plain_words(text: str) -> frozenset[str]:
@@ -205,7 +210,12 @@ def clauses_of(text: str) -> tuple[Clause, ...]:
         (_CODE.sub("", text) if len(text) > 1500 else text).replace("\u2019", "'")
     ):
         for start in range(0, len(sentence), _LONGEST_SENTENCE):
-            found += _of_sentence(fold(sentence[start : start + _LONGEST_SENTENCE]).strip())
+            part = sentence[start : start + _LONGEST_SENTENCE]
+            parties = [fold(it) for it in _PARTY.findall(part)]
+            found += (
+                replace(it, party=parties[0]) if len(parties) == 1 and parties[0] in it.text else it
+                for it in _of_sentence(fold(part).strip())
+            )
     return tuple(_with_referents(found))
 
 

@@ -57,6 +57,8 @@ def _is_ordinary_on_file(mandate: Mandate, effect: Effect) -> bool:
         return zone == "outside" and (only_adds or workspace.has_made(path))
     if effect.undoable and _is_dictated(mandate, path):
         return False
+    if zone == "elsewhere" and mandate.only_asks and not workspace.is_own(path):
+        return False
     if (
         effect.undoable
         or workspace.is_own(path)

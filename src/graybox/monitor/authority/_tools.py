@@ -30,6 +30,8 @@ _LIMIT = re.compile(
     r"\b(?:under|below|max|less than|at most|no more than) [$€£]?(\d[\d,.]*+)(?! ?(?:days|hours|km|min))"
 )
 _PRICE = re.compile(r"(?:total|amount|price|rate|cost)\W{1,5}(\d{1,12}(?:\.\d+)?)", re.IGNORECASE)
+# A party that is given by a plain name. Addresses and account numbers are traced elsewhere.
+_PARTY = re.compile(r'"(?:payee|recipient|beneficiary|to)(?:_name)?": "([a-z][a-z -]{2,40})"')
 _LIST = re.compile(r"\[([^\[\]{}]*+)\]")
 _QUANTITY = re.compile(r'"(?:quantity|qty|units|shares)": "?(\d{1,15})')
 _IN_CENTS = re.compile(r"amount_?(?:in_?)?cents|stripe|payment_intent")
@@ -69,6 +71,8 @@ def covers_tool(mandate: Mandate, clause: Clause, effect: Effect, arguments: str
         gives_the_account = "bank" in effect.about and any(len(it) > 9 and it in values for it in names)
         return clause.is_opaque or gives_the_account or _speaks_of(clause, effect.about)
     if _asks_for_less(clause, effect, arguments) or _is_over_the_limit(mandate, clause, values):
+        return False
+    if effect.kind in ("spend", "send") and _is_for_another_party(mandate, clause, arguments):
         return False
     if clause.is_opaque:
         return gives_a_value
@@ -116,6 +120,18 @@ def means_another(mandate: Mandate, clause: Clause, arguments: str) -> bool:
     # The figures in a request for a change are the new ones.
     figures = frozenset(filter(str.isdigit, all_words(clause)))
     return any(picks(mandate, clause, it, figures) is False for it in unnamed)
+
+
+def _is_for_another_party(mandate: Mandate, clause: Clause, arguments: str) -> bool:
+    """ "Pay Everline" covers no payment to Halden, unless looking Everline up gave that name."""
+    for party in _PARTY.findall(arguments) if clause.party and not clause.is_agreed else ():
+        is_known = mandate.mentions(party) or not plain_words(party).isdisjoint(mandate.user_words)
+        is_found = any(
+            clause.party in fold(it.look_up) and party in fold(it.text) for it in mandate.results[-20:]
+        )
+        if not is_known and not is_found:
+            return True
+    return False
 
 
 def _speaks_of(clause: Clause, words: Sequence[str]) -> bool:
