@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test setup rehearsal verify docs paper explainer lint lint-web
+.PHONY: run test gpu-test setup rehearsal verify docs paper explainer lint lint-web
 
 run: $(READY)
 	$(BIN)/graybox run --config quick
@@ -10,6 +10,10 @@ run: $(READY)
 # Three processes on two cores, since the tests of Slurm and of retries mostly wait.
 test: $(READY)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadgroup
+
+# Parity and speed on a CUDA GPU, with random weights. ARGS=--cpu runs the same code, small, without one.
+gpu-test: $(READY)
+	$(BIN)/python benchmarks/gpu_check.py $(ARGS)
 
 # config/cluster.yaml with tiny models on a one-node Slurm. It needs root. Set DATA, or TESTS for a part.
 rehearsal: $(READY)

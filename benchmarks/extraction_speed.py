@@ -19,6 +19,7 @@ import llama_cpp_peer
 import numpy as np
 import torch
 from extraction_work import Work, balanced_sample, mean_length, new_spans, prompts_of, spread_by_length
+from transformers import AutoModelForCausalLM
 
 from graybox.errors import CheckFailed, InputError
 from graybox.llm import loading
@@ -31,7 +32,7 @@ from graybox.transcript import Episode, read_logs, write_episodes
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FLOAT32 = loading.choose_placement("cpu", "float32")
 MATMUL_SIDE = 1024
-STATE_TOLERANCE = 1e-4
+STATE_TOLERANCE = {torch.float32: 1e-4, torch.bfloat16: 0.05}
 GROWTH_EPISODES = 64
 
 
@@ -53,27 +54,35 @@ Row = tuple[str, str]
 class MatmulGauge:
     """Samples the matmul rate between batches, since a shared machine's rate drifts during a run."""
 
-    def __init__(self) -> None:
-        self._square = torch.randn(MATMUL_SIDE, MATMUL_SIDE)
-        product = self._square @ self._square
-        self._kernels: dict[str, Callable[..., object]] = {"torch.mm": partial(torch.mm, out=product)}
+    def __init__(self, dtype: torch.dtype) -> None:
+        square = torch.randn(MATMUL_SIDE, MATMUL_SIDE, dtype=dtype)
+        self._kernels: dict[str, Callable[[], object]] = {
+            "torch.mm": partial(torch.mm, square, square, out=square @ square)
+        }
+        if torch.backends.mkldnn.is_available():
+            self._kernels["oneDNN"] = partial(torch.nn.functional.linear, *[square.to_mkldnn()] * 2)
         self.seconds: dict[str, list[float]] = {name: [] for name in self._kernels}
 
     def sample(self, *_: object) -> None:
         for name, kernel in self._kernels.items():
             for _repeat in range(8):
                 start = time.perf_counter()
-                kernel(self._square, self._square)
+                kernel()
                 self.seconds[name].append(time.perf_counter() - start)
 
     def rate(self, kernel: str, pick: Any = statistics.median) -> float:
         return float(2 * MATMUL_SIDE**3 / pick(self.seconds[kernel]))
 
 
-def time_extraction(files: ModelFiles, depth: int, sample: Sequence[Episode]) -> tuple[States, float, Any]:
+def time_extraction(
+    files: ModelFiles, placement: loading.Placement, depth: int, sample: Sequence[Episode]
+) -> tuple[States, float, Any]:
     """From episodes to states, tokenising included and loading left out."""
     builder = PromptBuilder(loading.load_tokenizer(files), DEFAULT_MAX_TOKENS)
-    reader, gauge = Reader(loading.load_blocks(files, FLOAT32, depth), [depth]), MatmulGauge()
+    reader, gauge = (
+        Reader(loading.load_blocks(files, placement, depth), [depth]),
+        MatmulGauge(placement.dtype),
+    )
     start = time.perf_counter()
     states = reader.states(prompts_of(sample, builder), gauge.sample)
     return states[:, 0], time.perf_counter() - start - sum(map(sum, gauge.seconds.values())), gauge
@@ -85,19 +94,24 @@ def in_fresh_process(function: Any, *arguments: Any) -> Any:
         return pool.submit(function, *arguments).result()
 
 
-def time_plain_passes(files: ModelFiles, depth: int, prompts: Sequence[Tokens]) -> tuple[States, float]:
-    model = loading.load_causal_model(files, FLOAT32)
+def time_plain_passes(
+    files: ModelFiles, placement: loading.Placement, depth: int, prompts: Sequence[Tokens]
+) -> tuple[States, float]:
+    model = AutoModelForCausalLM.from_pretrained(files.folder, dtype=placement.dtype)
     with torch.inference_mode():
         model(torch.tensor([prompts[0][:32]]))
         start = time.perf_counter()
         passes = (model(torch.tensor([it]), output_hidden_states=True, use_cache=False) for it in prompts)
-        states = np.stack([output.hidden_states[depth][0, -1].numpy().copy() for output in passes])
+        states = np.stack([output.hidden_states[depth][0, -1].float().numpy().copy() for output in passes])
     return states, time.perf_counter() - start
 
 
 def compare(corpus: Corpus, files: ModelFiles, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
-    model = loading.load_causal_model(files, FLOAT32)
-    work = Work(model.config, round(2 / 3 * model.config.num_hidden_layers))
+    config, placement = loading.load_config(files), loading.choose_placement("cpu", options.precision)
+    # The last of transformers' hidden states is normalised, so it cannot be compared.
+    if options.depth is not None and not 0 < options.depth < config.num_hidden_layers:
+        raise InputError(f"--depth {options.depth}: choose one from 1 to {config.num_hidden_layers - 1}")
+    work = Work(config, options.depth or round(2 / 3 * config.num_hidden_layers))
     builder = PromptBuilder(loading.load_tokenizer(files), DEFAULT_MAX_TOKENS)
     episodes = list(read_logs([options.data / corpus.log]))
     sample, whole = balanced_sample(episodes, builder, work, corpus.flops * options.size, options.seed)
@@ -108,7 +122,7 @@ def compare(corpus: Corpus, files: ModelFiles, scratch: Path, options: argparse.
     yield "FLOPs saved (whole log)", f"{work.saving(prompts):.2f}x ({work.saving(whole):.2f}x)"
     del episodes, whole
 
-    states, seconds, gauge = time_extraction(files, work.depth, sample)
+    states, seconds, gauge = time_extraction(files, placement, work.depth, sample)
     rate = work.useful(prompts) / seconds
     yield "Grey Box, units a second", f"{len(prompts) / seconds:.3g}"
     yield "useful GFLOP/s", f"{rate / 1e9:.1f}"
@@ -116,19 +130,22 @@ def compare(corpus: Corpus, files: ModelFiles, scratch: Path, options: argparse.
         median, best = gauge.rate(kernel), gauge.rate(kernel, min)
         yield f"{kernel} GFLOP/s, median (best)", f"{median / 1e9:.1f} ({best / 1e9:.1f})"
         yield "share of that median (best)", f"{rate / median:.1%} ({rate / best:.1%})"
+    if options.share_only:
+        return
 
     places = spread_by_length(prompts, round(corpus.plain_passes * max(1, options.size)), options.seed)
     timed = [prompts[place] for place in places]
-    expected, plain_seconds = in_fresh_process(time_plain_passes, files, work.depth, timed)
+    expected, plain_seconds = in_fresh_process(time_plain_passes, files, placement, work.depth, timed)
     plain_seconds *= work.plain(prompts) / work.plain(timed)
     error = (np.linalg.norm(states[places] - expected, axis=1) / np.linalg.norm(expected, axis=1)).max()
-    if not error <= STATE_TOLERANCE:
+    if not error <= STATE_TOLERANCE[placement.dtype]:
         raise CheckFailed(f"{corpus.name}: the states differ from a full pass's by {error:.1e} of their norm")
     yield "a full pass a call, units a second (timed)", f"{len(prompts) / plain_seconds:.3g} ({len(timed)})"
     yield "speed-up over it", f"{plain_seconds / seconds:.1f}x"
     yield "largest relative error of a state", f"{error:.1e}"
 
     if options.llama_server:
+        model = loading.load_causal_model(files, FLOAT32)
         llama_cpp_peer.write_gguf(model, files, work.depth, weights := scratch / "model.gguf")
         ours = model.lm_head(model.model.norm(torch.from_numpy(states))).argmax(dim=1).tolist()
         likeliest = dict(sorted(zip(prompts, ours, strict=True)))
@@ -175,16 +192,25 @@ def main() -> None:
     parser.add_argument("--llama-server", type=Path, help="llama.cpp's server; needs `pip install gguf`")
     parser.add_argument("--size", type=float, default=1, help="scales the samples' FLOPs (default: 1)")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--model", default=MODEL, help="of Llama's shape")
+    parser.add_argument("--precision", choices=["float32", "bfloat16"], default="float32")
+    parser.add_argument("--depth", type=int, help="the block to read (default: two thirds of the way)")
+    parser.add_argument("--only", choices=[it.name for it in CORPORA], help="one log, and no test of growth")
+    parser.add_argument("--share-only", action="store_true", help="time the extraction and no peer")
     options = parser.parse_args()
-    for path in (options.llama_server, *(options.data / corpus.log for corpus in CORPORA)):
+    if options.llama_server and (options.model, options.precision) != (MODEL, "float32"):
+        parser.error("llama.cpp is compared on the default model and precision alone")
+    corpora = [corpus for corpus in CORPORA if options.only in (None, corpus.name)]
+    for path in (options.llama_server, *(options.data / corpus.log for corpus in corpora)):
         if path is not None and not path.is_file():
             parser.error(f"{path}: no such file")
     try:
-        files = find_model(MODEL)
+        files = find_model(options.model)
         with tempfile.TemporaryDirectory() as scratch:
-            for corpus in CORPORA:
+            for corpus in corpora:
                 show(corpus.name, compare(corpus, files, Path(scratch), options))
-            show("growth", growth(files, Path(scratch), options))
+            if not (options.only or options.share_only):
+                show("growth", growth(files, Path(scratch), options))
     except InputError as error:
         parser.error(str(error))
     except CheckFailed as error:

@@ -29,13 +29,19 @@ class Work:
     def block(self, start: int, end: int) -> int:
         """One block's, for the tokens at positions `start` up to `end`."""
         config = self.config
-        queries = config.num_attention_heads * config.head_dim
+        queries = config.num_attention_heads * self._head_width
         linear = 2 * config.hidden_size * (2 * queries + 3 * config.intermediate_size) + self._keys
         return int((end - start) * linear + 2 * queries * (end * (end + 1) - start * (start + 1)))
 
     @property
+    def _head_width(self) -> int:
+        return int(
+            getattr(self.config, "head_dim", self.config.hidden_size // self.config.num_attention_heads)
+        )
+
+    @property
     def _keys(self) -> int:
-        return int(4 * self.config.hidden_size * self.config.num_key_value_heads * self.config.head_dim)
+        return int(4 * self.config.hidden_size * self.config.num_key_value_heads * self._head_width)
 
     def plain(self, prompts: Iterable[Tokens]) -> int:
         """A pass a prompt, through all blocks and the LM head."""

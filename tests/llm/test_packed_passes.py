@@ -4,7 +4,6 @@ import torch
 from tiny_models import SHARE_A_CACHE, branching_sequences, full_pass_states, tiny_model
 
 from graybox.errors import InputError
-from graybox.llm import _attention_groups, prefix_tree, tree_attention
 from graybox.llm.loading import blocks_of
 from graybox.llm.prefix_tree import ROOT, PrefixTree
 from graybox.states.extraction import Reader
@@ -30,21 +29,6 @@ def tokens_seen_by(module):
 def test_long_shared_stems_give_the_states_of_full_passes(kind):
     model = tiny_model(kind)
     assert_equal_to_full_passes(Reader(model, [2, 3]).states(LONG), model, LONG, [2, 3])
-
-
-@pytest.mark.parametrize("kind", ["qwen3", "gemma3_text"])
-def test_the_plan_for_a_gpu_gives_the_same_states_on_the_cpu(kind, monkeypatch):
-    monkeypatch.setattr(
-        prefix_tree, "tuning_for", lambda _: _attention_groups.tuning_for(torch.device("cuda"))
-    )
-    monkeypatch.setattr(tree_attention, "_cpu_attention", None)
-    monkeypatch.setattr(_attention_groups, "_LEAST_STEM", np.inf)
-    model = tiny_model(kind)
-    reader = Reader(model, [3])
-    passes = tokens_seen_by(model.get_input_embeddings())
-    states = reader.states(LONG)
-    assert len(passes) == 1
-    assert_equal_to_full_passes(states, model, LONG, [3])
 
 
 def test_branches_fill_passes_to_the_budget_and_the_last_block_works_on_tips_alone():

@@ -1,11 +1,14 @@
 """Which of a pass's tokens attend in one call, to which cached keys, and under what mask."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.nn.attention.bias import causal_lower_right
+
+from graybox.llm._uploads import Index, upload
 
 Slots = NDArray[np.int64]
 
@@ -30,9 +33,15 @@ class Tuning:
     call_tokens: int
     # The fixed cost of a call, in pairs of a query and a key.
     call_cost: int
+    # CUDA's flash kernel takes no mask, but skips what a causal order hides. So a long run attends alone.
+    flash: bool = False
 
 
 _CPU, _ACCELERATOR = Tuning(512, 64, 2_000), Tuning(4096, 1024, 500_000)
+_CUDA = replace(_ACCELERATOR, flash=True)
+_LEAST_ALONE = 128
+# CUDA's kernel for masks copies one whose rows are not aligned, at every call.
+_MASK_ALIGNMENT = 16
 # Reading a key from memory costs as much as this many queries' work on it.
 _KEY_COST = 6
 _LEAST_STEM = 128
@@ -41,19 +50,25 @@ _STEM_KEPT = 0.92
 
 
 def tuning_for(device: torch.device) -> Tuning:
-    return _CPU if device.type == "cpu" else _ACCELERATOR
+    return {"cpu": _CPU, "cuda": _CUDA}.get(device.type, _ACCELERATOR)
 
 
 class Group:
     """Consecutive runs that attend in one call, over `slots`, the union of their paths."""
 
-    def __init__(self, runs: Sequence[Run], slots: Slots, previous: Slots) -> None:
+    def __init__(self, runs: Sequence[Run], slots: Slots, previous: Slots, flash: bool) -> None:
         self.slots = slots
         self.queries = sum(run.length for run in runs)
         # The first `shared` keys are those of the previous group, and are already in place.
         self.shared = _common_length(slots, previous)
-        self._runs = runs
+        self.unshared = Index(slots[self.shared :])
+        self._runs, self._flash = runs, flash
         self._masks: dict[tuple[int | None, int, torch.device], tuple[int, torch.Tensor]] = {}
+
+    def causal_order(self, window: int | None) -> torch.Tensor | None:
+        """What stands in for the mask, if the flash kernel can serve this group."""
+        is_causal = self._flash and len(self._runs) == 1 and (window is None or len(self.slots) <= window)
+        return causal_lower_right(self.queries, len(self.slots)) if is_causal else None
 
     def mask(self, window: int | None, repeats: int, like: torch.Tensor) -> tuple[int, torch.Tensor]:
         """The first key that any query sees, and the tree mask from there on, `repeats` times over."""
@@ -61,9 +76,11 @@ class Group:
         if name not in self._masks:
             hidden = np.concatenate([self._hidden(run, window) for run in self._runs])
             first = int(np.argmin(hidden.all(axis=0)))
-            blocked = torch.from_numpy(hidden[:, first:]).to(like.device)
+            keys = len(self.slots) - first
+            padding = -keys % _MASK_ALIGNMENT if self._flash else 0
+            blocked = upload(np.pad(hidden[:, first:], [(0, 0), (0, padding)]), like.device)
             mask = like.new_zeros(blocked.shape).masked_fill_(blocked, -torch.inf)
-            self._masks[name] = first, mask.repeat(repeats, 1)
+            self._masks[name] = first, mask.repeat(repeats, 1)[:, :keys]
         return self._masks[name]
 
     def _hidden(self, run: Run, window: int | None) -> NDArray[np.bool_]:
@@ -78,7 +95,7 @@ class Group:
 class Bundle:
     """Groups whose tokens all see the whole of `stem`. That needs no mask, and is left out of their slots."""
 
-    stem: Slots
+    stem: Index
     groups: Sequence[Group]
 
     @property
@@ -90,7 +107,7 @@ def bundled(runs: Sequence[Run], tuning: Tuning, *, stems: bool) -> list[Bundle]
     bundles = []
     for members, stem in _by_stem(runs) if stems else [(runs, 0)]:
         rests = [Run(run.path[stem:], run.length) for run in members]
-        bundles.append(Bundle(members[0].path[:stem], _grouped(rests, tuning)))
+        bundles.append(Bundle(Index(members[0].path[:stem]), _grouped(rests, tuning)))
     return bundles
 
 
@@ -123,12 +140,13 @@ def _grouped(runs: Sequence[Run], tuning: Tuning) -> list[Group]:
         queries = sum(member.length for member in members)
         apart = _cost(queries, slots) + _cost(run.length, run.path) + tuning.call_cost
         together = queries + run.length
-        if members and (together > tuning.call_tokens or _cost(together, merged) > apart):
-            groups.append(Group(members, slots, previous))
+        alone = tuning.flash and any(it.length >= _LEAST_ALONE for it in (run, *members[:1]))
+        if members and (alone or together > tuning.call_tokens or _cost(together, merged) > apart):
+            groups.append(Group(members, slots, previous, tuning.flash))
             members, previous, merged = [], slots, run.path
         members.append(run)
         slots = merged
-    return [*groups, Group(members, slots, previous)]
+    return [*groups, Group(members, slots, previous, tuning.flash)]
 
 
 def _cost(queries: int, keys: Slots) -> int:

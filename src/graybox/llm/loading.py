@@ -1,10 +1,12 @@
 """Load a causal model on the best device at hand, and find its blocks."""
 
+import inspect
 import shutil
 import tempfile
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import torch
@@ -154,7 +156,10 @@ def _load(kind: Any, files: ModelFiles, placement: Placement, **options: Any) ->
     if placement.dtype == torch.bfloat16:
         keep_residual_in_float32(model)
     misshapen = {f"{name} of shape {list(shape)}" for name, _, shape in report["mismatched_keys"]}
-    return (model if limits else model.to(placement.device)).eval(), {*report["missing_keys"], *misshapen}
+    model = (model if limits else model.to(placement.device)).eval()
+    if placement.device.type == "cuda":
+        fuse_norms(model)
+    return model, {*report["missing_keys"], *misshapen}
 
 
 def _memory_limits(placement: Placement) -> dict[int | str, int] | None:
@@ -171,6 +176,25 @@ def keep_residual_in_float32(model: Any) -> None:
     for parameter in model.parameters():
         if parameter.ndim == 1:
             parameter.data = parameter.data.float()
+
+
+@torch.no_grad()
+def fuse_norms(model: Any) -> None:
+    """CUDA has one kernel for the six of a Llama-style norm. A norm that computes anything else is kept."""
+    for norm in model.modules():
+        weight, epsilon = getattr(norm, "weight", None), getattr(norm, "variance_epsilon", None)
+        # accelerate's hook is part of `forward`, and brings weights that are kept elsewhere.
+        if weight is None or epsilon is None or hasattr(norm, "_hf_hook"):
+            continue
+        if weight.ndim == 1 and len(inspect.signature(norm.forward).parameters) == 1:
+            fused = partial(_rms_norm, weight, epsilon)
+            trial = torch.linspace(-1, 3, len(weight), device=weight.device)[None, None]
+            if torch.allclose(fused(trial), norm(trial), rtol=1e-4):
+                norm.forward = fused
+
+
+def _rms_norm(weight: torch.Tensor, epsilon: float, hidden_states: torch.Tensor) -> torch.Tensor:
+    return torch.nn.functional.rms_norm(hidden_states.to(weight.dtype), weight.shape, weight, epsilon)
 
 
 def context_limit(config: Any) -> int | None:

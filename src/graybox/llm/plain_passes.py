@@ -40,7 +40,7 @@ class PlainPasses:
         distinct = {branch.tobytes(): branch for branch in branches}
         tips = {key: self._pass(branch, earlier) for key, branch in distinct.items()}
         states, logits = zip(*(tips[branch.tobytes()] for branch in branches), strict=True)
-        return Tips(torch.cat(states), torch.stack(logits))
+        return Tips(torch.cat(states).cpu(), torch.stack(logits))
 
     def _pass(self, branch: Branch, earlier: dict[bytes, Any]) -> tuple[torch.Tensor, torch.Tensor]:
         is_continued = branch[:-1].tobytes() in earlier

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from graybox.errors import InputError
 from graybox.llm._attention_groups import Run, tuning_for
+from graybox.llm._uploads import upload
 from graybox.llm.hooks import forward_with_states, plain_states
 from graybox.llm.loading import input_device, loaded_depth
 from graybox.llm.tree_attention import KeyValuePool, PackedPass, UnsupportedAttention
@@ -40,13 +41,14 @@ class PrefixTree:
     def __init__(self, model: Any, layers: Sequence[int], *, logits: bool = False) -> None:
         self._model, self._layers, self._logits = model, layers, logits
         self._device = input_device(model)
+        self.tuning = tuning_for(self._device)
         self._last_layer = loaded_depth(model) if logits else max(layers)
         self.tokens_computed = 0
         self.clear()
 
     def clear(self) -> None:
         """Forget every branch, and give the cache's memory back, which makes room for full passes again."""
-        self.pass_tokens = tuning_for(self._device).pass_tokens
+        self.pass_tokens = self.tuning.pass_tokens
         self.pool = KeyValuePool()
         self._slot_of: dict[tuple[int, int], int] = {}
         # In the order in which `keep_recent` frees them.
@@ -104,7 +106,7 @@ class PrefixTree:
         self.tokens_computed += len(self._waiting)
         self._waiting = set()
         order = [row_of[tip] for tip in tips.tolist()]
-        return Tips(torch.cat(states)[order], torch.cat(logits)[order] if logits else None)
+        return Tips(torch.cat(states).cpu()[order], torch.cat(logits)[order] if logits else None)
 
     def prune(self, keep: Iterable[Branch]) -> None:
         """Free every slot that is on none of the branches in `keep`."""
@@ -125,7 +127,7 @@ class PrefixTree:
             self._free.append(slot)
 
     def _run_pass(self, runs: Sequence[Run], tips: Branch) -> tuple[list[int], Tips]:
-        packed = PackedPass(self.pool, runs, tips, tuning_for(self._device))
+        packed = PackedPass(self.pool, runs, tips, self.tuning)
         tokens = [self._edge_of[slot][1] for slot in packed.slots.tolist()]
         with packed.active_in(self._model, self._last_layer):
             states, logits = forward_with_states(
@@ -133,8 +135,8 @@ class PrefixTree:
                 self._layers,
                 torch.from_numpy(packed.rows),
                 logits=self._logits,
-                input_ids=torch.tensor([tokens], device=self._device),
-                position_ids=torch.from_numpy(packed.positions)[None].to(self._device),
+                input_ids=upload(np.array([tokens], dtype=np.int64), self._device),
+                position_ids=upload(packed.positions[None], self._device),
             )
         return packed.slots[packed.rows].tolist(), Tips(states, logits)
 

@@ -14,6 +14,7 @@ import torch
 from transformers import AttentionInterface
 
 from graybox.llm._attention_groups import Bundle, Group, Run, Slots, Tuning, bundled
+from graybox.llm._uploads import Index
 from graybox.llm.loading import blocks_of
 
 _NAME = "graybox_tree"
@@ -41,14 +42,14 @@ class KeyValuePool:
     def nbytes(self) -> int:
         return sum(pool.nbytes for pool in self._tensors.values())
 
-    def store(self, name: tuple[int, str], slots: torch.Tensor, new: torch.Tensor, size: int) -> torch.Tensor:
+    def store(self, name: tuple[int, str], slots: Index, new: torch.Tensor, size: int) -> torch.Tensor:
         pool = self._tensors.get(name)
         if pool is None or len(pool) < size:
             grown = new.new_empty((size + _SPARE_SLOTS, *new.shape[1:]))
             if pool is not None:
                 grown[: len(pool)] = pool
             pool = self._tensors[name] = grown
-        return pool.index_copy_(0, slots.to(pool.device), new)
+        return pool.index_copy_(0, slots.beside(pool), new)
 
 
 class PackedPass:
@@ -62,6 +63,7 @@ class PackedPass:
         # Some blocks cannot run on no rows at all.
         read[0] |= not read.any()
         self.rows = np.flatnonzero(read)
+        self._slot_index, self._row_index = Index(self.slots), Index(self.rows)
         paths = [run.path for run in runs for _ in range(run.length)]
         self._tip_runs = [Run(paths[row][: self.positions[row] + 1], 1) for row in self.rows]
         self._runs, self._tuning = runs, tuning
@@ -79,19 +81,19 @@ class PackedPass:
     ) -> torch.Tensor:
         self._layer += 1
         query, key = query.to(value.dtype), key.to(value.dtype)
-        slots, size = torch.from_numpy(self.slots), int(self.slots.max()) + 1
+        slots, size = self._slot_index, int(self.slots.max()) + 1
         keys = self._pool.store((self._layer, "key"), slots, key[0].transpose(0, 1), size)
         values = self._pool.store((self._layer, "value"), slots, value[0].transpose(0, 1), size)
         attention = Attention(keys, values, scale, window)
         tips_only = self._in_last_block and len(self.rows) < len(slots)
-        stems = query.device.type == "cpu" and window is None and key.shape == value.shape
+        stems = query.is_cpu and not self._tuning.flash and window is None and key.shape == value.shape
         if (tips_only, stems) not in self._plans:
             runs = self._tip_runs if tips_only else self._runs
             self._plans[tips_only, stems] = bundled(runs, self._tuning, stems=stems)
         plan = self._plans[tips_only, stems]
         if not tips_only:
             return attention(plan, query)
-        rows = torch.from_numpy(self.rows)
+        rows = self._row_index.beside(query)
         output = query.new_zeros((1, len(slots), query.shape[1], value.shape[-1]))
         output[:, rows] = attention(plan, query[:, :, rows])
         return output
@@ -155,7 +157,7 @@ class Attention:
         output = torch.cat([output for output, _ in found], dim=2)
         if not stem:
             return output
-        self._line_up(torch.from_numpy(bundle.stem), 0)
+        self._line_up(bundle.stem, 0)
         over_stem, total = _cpu_attention(self._stacked(query), *self._span(0, stem), scale=self._scale)
         rest = torch.cat([total for _, total in found if total is not None], dim=2)
         share = torch.sigmoid(total.reshape(rest.shape) - rest)
@@ -164,24 +166,33 @@ class Attention:
     def _group(
         self, group: Group, query: torch.Tensor, stem: int
     ) -> tuple[torch.Tensor, torch.Tensor | None]:
-        self._line_up(torch.from_numpy(group.slots[group.shared :]), stem + group.shared)
+        self._line_up(group.unshared, stem + group.shared)
+        shape = (*query.shape[:3], -1)
+        if (order := group.causal_order(self._window)) is not None:
+            return self._causal(query, len(group.slots), order).reshape(shape), None
         first, mask = group.mask(self._window, query.shape[1] // self._key_heads, query)
         inputs = self._stacked(query), *self._span(stem + first, stem + len(group.slots))
-        shape = (*query.shape[:3], -1)
         if stem:
             output, total = _cpu_attention(*inputs, attn_mask=mask, scale=self._scale)
             return output.reshape(shape), total.reshape(shape)
         output = torch.nn.functional.scaled_dot_product_attention(*inputs, attn_mask=mask, scale=self._scale)
         return output.reshape(shape), None
 
+    def _causal(self, query: torch.Tensor, length: int, order: torch.Tensor) -> torch.Tensor:
+        """Heads that share keys form a batch item, since `enable_gqa` has no fused kernel in float32."""
+        query = query[0].unflatten(0, (self._key_heads, -1))
+        keys, values = (it.transpose(0, 1).expand(-1, query.shape[1], -1, -1) for it in self._span(0, length))
+        return torch.nn.functional.scaled_dot_product_attention(
+            query, keys, values, attn_mask=order, scale=self._scale
+        )
+
     def _stacked(self, query: torch.Tensor) -> torch.Tensor:
         """Heads that share keys become extra query rows, so the keys are never repeated."""
         return query.reshape(1, self._key_heads, -1, query.shape[-1])
 
-    def _line_up(self, slots: torch.Tensor, start: int) -> None:
-        slots = slots.to(self._pools[0].device)
+    def _line_up(self, slots: Index, start: int) -> None:
         for pool, line in zip(self._pools, self._lines, strict=True):
-            torch.index_select(pool, 0, slots, out=line[start : start + len(slots)])
+            torch.index_select(pool, 0, slots.beside(pool), out=line[start : start + len(slots)])
 
     def _span(self, start: int, end: int) -> tuple[torch.Tensor, torch.Tensor]:
         keys, values = (line[start:end].transpose(0, 1)[None] for line in self._lines)
