@@ -186,7 +186,8 @@ def fuse_norms(model: Any) -> None:
         # accelerate's hook is part of `forward`, and brings weights that are kept elsewhere.
         if weight is None or epsilon is None or hasattr(norm, "_hf_hook"):
             continue
-        if weight.ndim == 1 and len(inspect.signature(norm.forward).parameters) == 1:
+        is_plain = weight.ndim == 1 and len(inspect.signature(norm.forward).parameters) == 1
+        if is_plain and type(norm).__name__.endswith("RMSNorm"):
             fused = partial(_rms_norm, weight, epsilon)
             trial = torch.linspace(-1, 3, len(weight), device=weight.device)[None, None]
             if torch.allclose(fused(trial), norm(trial), rtol=1e-4):
