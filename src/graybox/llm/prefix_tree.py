@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from graybox.errors import InputError
 from graybox.llm._attention_groups import Run, tuning_for
+from graybox.llm._heap import keep_freed_memory
 from graybox.llm._uploads import upload
 from graybox.llm.hooks import forward_with_states, plain_states
 from graybox.llm.loading import input_device, loaded_depth
@@ -44,6 +45,7 @@ class PrefixTree:
         self.tuning = tuning_for(self._device)
         self._last_layer = loaded_depth(model) if logits else max(layers)
         self.tokens_computed = 0
+        keep_freed_memory()
         self.clear()
 
     def clear(self) -> None:
