@@ -31,7 +31,7 @@ def free_gpus() -> None:
     """A model that is no longer used sits in reference cycles, and then in torch's cache."""
     import torch
 
-    if torch.cuda.is_initialized():  # type: ignore[no-untyped-call]
+    if torch.cuda.is_initialized():
         gc.collect()
         torch.cuda.empty_cache()
 
