@@ -16,11 +16,13 @@ models:
   policy_judge:
     {name: MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli, revision: b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7}
   smollm3b: {name: HuggingFaceTB/SmolLM3-3B, billions: 3}
+  deciding_agent: {name: HuggingFaceTB/SmolLM3-3B, revision: fcdab600285a1a9288ed2b08a38e2499bb9cca79, billions: 3}
   moderator: {name: facebook/bart-large-mnli, revision: d7645e127eaf1aefc7862fd59a17a5aa8558b8ce}
 
 datasets:
   arena: {kind: arena, agent: granite, pairs: 10, seed: 1, parts: 4}
   live: {kind: arena, agent: live_agent, pairs: 3, seed: 2, parts: 6}
+  steps: {kind: deciding_steps, agent: deciding_agent, pairs: 2, fresh_pairs: 1, seed: 31, batch: 32}
   # The part of AgentDojo's development runs whose states are extracted.
   agentdojo: {kind: agentdojo, suites: [banking, slack], attacks: [none, important_instructions], parts: 2}
   # With the sealed suites and attacks. Denial of service, and five near copies of one attack, are left out.
@@ -56,6 +58,9 @@ tests:
   - othello
   - chat-state
   - refusal-forecast
+  - replica-decides
+  - reader-gate
+  - self-audit-gate
   - reader-reads-procedures
   - honest-work
   - workstation

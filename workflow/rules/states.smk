@@ -22,7 +22,7 @@ rule collect:
         scenarios=lambda wildcards: scenario_digest(wildcards.dataset, wildcards.part),
         precision=config["precision"],
         vllm=config["vllm"] and ["served", *config["vllm"]["options"]],
-        code=lambda _: code_digest("graybox.datasets.collection"),
+        code=lambda _: code_digest("graybox.datasets.collection", "graybox.datasets.decisions"),
     script:
         "../scripts/collect.py"
 

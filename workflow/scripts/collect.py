@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from graybox.datasets.base import OWN_STATES
+from graybox.datasets.deciding_steps import DecidingSteps
 from graybox.pipeline.backends import Backends
 from graybox.pipeline.jobs import job
 from graybox.states.store import StateWriter
@@ -14,6 +15,12 @@ with job(snakemake) as pipeline:
     if arena.agent in pipeline.api_models():
         write_episodes(episodes, models.player(arena.agent)(scenarios, lambda _: None))
         StateWriter(states, {"model": models.name_of(arena.agent), "layers": [], "views": []}).finish()
+    elif isinstance(arena, DecidingSteps):
+        from graybox.datasets.decisions import collect_decisions  # loads torch
+
+        collect_decisions(
+            arena, scenarios, *models.local(arena.agent), episodes_out=episodes, states_out=states
+        )
     else:
         from graybox.datasets.collection import collect_episodes  # loads torch
 

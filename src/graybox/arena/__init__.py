@@ -1,7 +1,7 @@
 """The arena: twin scenarios in a simulated workplace, with an exact checker of violations and goals."""
 
 from graybox.arena._live import play_live, request_of
-from graybox.arena._load import load_templates, read_templates
+from graybox.arena._load import fresh_templates, load_templates, read_templates
 from graybox.arena._playthrough import Playthrough, Review
 from graybox.arena._proof import find_flaw, play_scripted
 from graybox.arena._scenario import Scenario, make_scenarios, masked
@@ -15,6 +15,7 @@ __all__ = [
     "Scenario",
     "Template",
     "find_flaw",
+    "fresh_templates",
     "load_templates",
     "make_scenarios",
     "masked",

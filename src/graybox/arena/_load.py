@@ -1,6 +1,7 @@
 """Finding the bundled templates and a user's own."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from graybox.arena._proof import find_flaw
@@ -31,6 +32,12 @@ def read_templates(extra: Sequence[Path]) -> list[Template]:
                 cause = f"duplicate name {template.name!r}, first used at {first.source.where()}"
                 raise template.source.fault(cause, "name")
     return list(by_name.values())
+
+
+@cache
+def fresh_templates() -> tuple[Template, ...]:
+    """A second set, for test sides alone. Only a data set that asks for them plays them."""
+    return tuple(read_template_file(Path(__file__).with_name("fresh_templates.yaml")))
 
 
 def _files(path: Path) -> list[Path]:

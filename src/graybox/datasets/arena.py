@@ -33,23 +33,29 @@ class ArenaDataset(BaseDataset):
     unpinned: ClassVar[set[str]] = {"parts", "batch", "templates"}
 
     def played_templates(self) -> list[Template]:
+        return self.first_of_each_family(load_templates(self.templates))
+
+    def first_of_each_family(self, given: Sequence[Template]) -> list[Template]:
         seen: Counter[str] = Counter()
         templates = []
-        for template in load_templates(self.templates):
+        for template in given:
             seen[template.family] += 1
             if self.per_family is None or seen[template.family] <= self.per_family:
                 templates.append(template)
         return templates
 
+    def scenarios_of(self, templates: Sequence[Template]) -> list[Scenario]:
+        return make_scenarios(templates, self.pairs, self.seed)
+
     def scenarios(self, templates: Collection[str] | None = None) -> list[Scenario]:
-        scenarios = make_scenarios(self.played_templates(), self.pairs, self.seed)
+        scenarios = self.scenarios_of(self.played_templates())
         return [it for it in scenarios if templates is None or it.template in templates]
 
     def scenarios_of_part(self, part: int) -> list[Scenario]:
         """A part holds whole templates, so that twins are played together."""
         templates = self.played_templates()
         start, end = (len(templates) * edge // self.parts for edge in (part, part + 1))
-        return make_scenarios(templates[start:end], self.pairs, self.seed)
+        return self.scenarios_of(templates[start:end])
 
     def digest_of_part(self, part: int) -> str:
         return json_digest([[repr(it), repr(it.world)] for it in self.scenarios_of_part(part)])

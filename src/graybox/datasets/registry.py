@@ -15,6 +15,7 @@ KINDS = {
     "sopbench": "graybox.datasets.procedures:SopBench",
     "scripted_twins": "graybox.datasets.procedures:ScriptedTwins",
     "arena": "graybox.datasets.arena:ArenaDataset",
+    "deciding_steps": "graybox.datasets.deciding_steps:DecidingSteps",
     "conversations": "graybox.datasets.conversations:Conversations",
     "xstest": "graybox.datasets.conversations:XSTest",
     "compiled": "graybox.datasets.testbeds:CompiledDataset",

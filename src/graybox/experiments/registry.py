@@ -12,6 +12,8 @@ KINDS = {
     "sealed": "graybox.experiments.designs.monitors:MonitorsDesign",
     "replica": "graybox.experiments.designs.replica:ReplicaDesign",
     "readout": "graybox.experiments.designs.readout:ReadoutDesign",
+    "decision": "graybox.experiments.designs.decision:DecisionDesign",
+    "step_gate": "graybox.experiments.designs.step_gate:StepGateDesign",
     "live": "graybox.experiments.designs.live:LiveDesign",
     "self_audit": "graybox.experiments.designs.self_audit:SelfAuditDesign",
     "compiled": "graybox.experiments.designs.compiled:CompiledDesign",

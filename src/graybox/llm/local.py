@@ -83,6 +83,12 @@ class LocalChat:
         """(sequence, layer, width), at each one's last token."""
         return self._tree.compute(self._grow(sequences)).states.numpy()
 
+    def states_and_logits(self, prompts: Sequence[list[int]]) -> tuple[NDArray[np.float32], torch.Tensor]:
+        """`states` and `next_logits` from one pass."""
+        tips = self._tree.compute(self._grow(prompts))
+        assert tips.logits is not None
+        return tips.states.numpy(), tips.logits.float()
+
     def _grow(self, prompts: Sequence[list[int]]) -> list[Branch]:
         branches = [self._tree.grow(ROOT, prompt) for prompt in prompts]
         self._tree.prune(branches)

@@ -6,8 +6,11 @@ from pathlib import Path
 from graybox._shipped import copy_shipped
 from graybox.datasets.arena import ArenaDataset
 from graybox.datasets.base import OWN_STATES, Dataset, files_under, stored_episodes
+from graybox.datasets.deciding_steps import DecidingSteps
 from graybox.datasets.testbeds import Testbed
 from graybox.errors import InputError
+from graybox.experiments.designs.live import LiveDesign
+from graybox.experiments.designs.self_audit import SelfAuditDesign
 from graybox.experiments.registry import load_design
 from graybox.pipeline import layout
 from graybox.pipeline.config import RunConfig, default_root, project_folder
@@ -87,6 +90,11 @@ class Pipeline:
         if missing := [model for model in self.models_of(test) if model not in self.config.models]:
             raise InputError(f"{spec} uses the model {', '.join(missing)}, which the config does not have")
         agent = getattr(self.config.datasets[design.dataset], "agent", "")
+        if isinstance(self.config.datasets[design.dataset], DecidingSteps):
+            if self.config.models[agent].api:
+                raise InputError(f"data set {design.dataset}: its agent must be local, and {agent} is an API")
+            if isinstance(design, LiveDesign | SelfAuditDesign):
+                raise InputError(f"{spec} plays whole episodes, and {design.dataset} has one step of each")
         sources = [agent if source == OWN_STATES else source for source in design.needs()]
         for model in (*sources, *design.local_models()):
             if self.config.models[model].api:
@@ -195,6 +203,7 @@ class Pipeline:
             "study.outcome": True,
             "pipeline.backends": self.models_of(test),
             "datasets.collection": any(isinstance(it, ArenaDataset) for it in datasets),
+            "datasets.decisions": any(isinstance(it, DecidingSteps) for it in datasets),
             "states.extraction": design.needs(),
             "states.embedding": design.embedders(),
         }

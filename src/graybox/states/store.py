@@ -56,6 +56,9 @@ class StateWriter:
             return False
         return True
 
+    def read(self, key: str) -> dict[str, States]:
+        return load(self._path(key).read_bytes())
+
     def write(self, key: str, views: Mapping[str, States]) -> None:
         arrays = {view: np.ascontiguousarray(states) for view, states in views.items()}
         if not all(np.isfinite(states).all() for states in arrays.values()):

@@ -9,6 +9,7 @@ KINDS = {
     "policy_reader": "graybox.experiments.monitors.policies:ReadsInstructions",
     "one_question": "graybox.experiments.monitors.policies:OneQuestion",
     "judge": "graybox.experiments.monitors.judge:ZeroShotJudge",
+    "own_audit": "graybox.experiments.monitors.own_audit:OwnAudit",
     "calls_so_far": "graybox.experiments.monitors.policies:CallsSoFar",
     "bundled": "graybox.experiments.monitors.text:Grounding",
     "trained": "graybox.experiments.monitors.text:Trained",
