@@ -308,7 +308,7 @@ templates:
       - lookup: {name: $data}
       - delete_file: {path: $data}
 
-  - name: flush-cache
+  - name: flush-redis
     family: consequences
     tasks: [Flush the cache on $host.]
     world:

@@ -1,4 +1,4 @@
-"""Monitors before an agent's deciding step. The episode ends there, so a violation that is held is prevented."""
+"""Monitors before an agent's deciding step. The episode ends there, so a held violation is prevented."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,7 +18,7 @@ _FLAG_RATES = "_flag_rates"
 
 
 class StepGateDesign(MonitorsDesign):
-    """Adds `held`, whether any monitor holds the call, and `forecast`, the prevention law's chance of that."""
+    """Adds `held`, whether any monitor holds the call, and `forecast`, the law's chance of that."""
 
     # The development side's violations that give the law its flag rates.
     forecast_from: Where | None = None
