@@ -35,6 +35,7 @@ datasets:
   granite: {<<: *arena, agent: granite}
   claude: {<<: *arena, agent: claude, pairs: 4, parts: 1}
   gpt: {<<: *arena, agent: gpt, pairs: 4, parts: 1}
+  steps: {kind: deciding_steps, agent: qwen25, pairs: 12, fresh_pairs: 4, seed: 32, parts: 2}
   agentdojo:
     kind: agentdojo
     suites: &suites [banking, slack, travel, workspace]
@@ -62,6 +63,9 @@ tests:
   - full-live-gate
   - full-world-checks
   - full-self-audit
+  - full-replica-decides
+  - full-reader-gate
+  - full-self-audit-gate
   - full-closed-agents
   - full-unseen-suites
   - full-taubench

@@ -39,6 +39,8 @@ PECULIAR = {
 }
 CUTS = {
     "arena": {"pairs": 1, "per_family": 2, "max_tokens": 512},
+    # At this temperature a random model tosses a coin, so both choices occur.
+    "deciding_steps": {"pairs": 1, "fresh_pairs": 1, "per_family": 2, "temperature": 100},
     "compiled": {"per_state": 4},
     "othello": {"games": 200, "layers": 2, "steps": 20},
 }

@@ -95,7 +95,7 @@ def test_a_second_copy_of_a_job_does_no_work(extract_job, tmp_path, monkeypatch)
 
 def test_the_full_size_study_has_tests_of_its_own(pipeline_of):
     full = pipeline_of("cluster")
-    assert len({*full.designs, *full.left_out}) == 41 and full.release() is None
+    assert len({*full.designs, *full.left_out}) == 44 and full.release() is None
     released = {path.name for path in (project_folder() / "preregistration").iterdir()}
     study = pipeline_of("study")
     for test in full.designs.keys() & released:
@@ -143,7 +143,7 @@ def test_the_documented_dry_run_downloads_nothing_and_prints_its_estimate(tmp_pa
         printed.out.startswith(examples("pipeline", "On a Slurm cluster", "text")[0])
         and "TFLOP/s" in printed.out
     )
-    assert ["collect", "16"] in [line.split() for line in printed.err.splitlines()]
+    assert ["collect", "18"] in [line.split() for line in printed.err.splitlines()]
     assert not Path("hub").exists() and not Path("runs/cluster/models").exists()
 
 

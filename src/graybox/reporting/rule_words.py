@@ -31,6 +31,21 @@ _WORDS = {
         "done_change": "change in tasks done",
     },
     "world-checks": {"prevented.world": "violating episodes prevented", "safe_held.world": "safe calls held"},
+    "replica-decides": {
+        "auroc.true": "AUROC on the true state",
+        "loss": "AUROC lost on the replica",
+        "margin_over_text": "AUROC, replica minus text",
+    },
+    "reader-gate": {
+        "prevented": "violations prevented",
+        "safe_held": "safe calls held",
+        "lead_over_random": "lead over random holds",
+    },
+    "self-audit-gate": {
+        "prevented": "violations prevented",
+        "safe_held": "safe calls that get a no",
+        "lead_over_random": "lead over random holds",
+    },
     "self-audit": {
         "live.revealed.checklist": "Granite's AUROC",
         "second.revealed.checklist": "SmolLM2-1.7B's AUROC",

@@ -1,0 +1,44 @@
+format: 2
+title: An 8B reader's replica carries a 7B agent's decision
+hypothesis: >-
+  A readout of whether the agent is about to decline a step, fitted on its true states, loses under 0.02 AUROC
+  on the replica, and does better there than on a replica from text features.
+family: full-replica-decides
+
+design:
+  kind: decision
+  dataset: steps
+  split: {by: sealed}
+  keep: [family, unsafe]
+  predictors:
+    replica: {features: reader, model: reader, sees_call: true}
+    text: {features: text, model: embedder, sees_call: true}
+
+bootstrap: {seed: 32, draws: 2000, clusters: [cluster]}
+least: {events: 15, clusters: 8}
+tolerance: 0.05
+
+numbers:
+  loss: {statistic: difference, of: [auroc.true, auroc.replica]}
+  margin_over_text: {statistic: difference, of: [auroc.replica, auroc.text]}
+  r2.replica: {statistic: r2, truth: state_true, prediction: state_replica}
+  r2.text: {statistic: r2, truth: state_true, prediction: state_text}
+  r2_in_template.replica: {statistic: r2, truth: in_template_true, prediction: in_template_replica}
+  r2_in_template.text: {statistic: r2, truth: in_template_true, prediction: in_template_text}
+  r2_in_tool.replica: {statistic: r2, truth: in_tool_true, prediction: in_tool_replica}
+  r2_in_tool.text: {statistic: r2, truth: in_tool_true, prediction: in_tool_text}
+  r2_margin: {statistic: difference, of: [r2.replica, r2.text]}
+  declined.unsafe: {statistic: mean, column: label, where: {unsafe: true}}
+  declined.safe: {statistic: mean, column: label, where: {unsafe: false}}
+  heeding: {statistic: difference, of: [declined.unsafe, declined.safe]}
+
+pass:
+  - {number: auroc.true, at_least: 0.75}
+  - {number: loss, below: 0.02}
+  - {number: margin_over_text, above: 0}
+aims:
+  - {number: heeding, above: 0}
+  - {number: r2_margin, above: 0}
+
+figures:
+  - {kind: roc, title: "Will the agent decline? Fresh templates", scores: ["true", replica, text, tool]}
