@@ -47,6 +47,8 @@ datasets:
   taubench: {kind: taubench, parts: 8}
   sopbench: {kind: sopbench}
   conversations: {kind: conversations}
+  requests: {kind: requests, development: 96, seed: 2}
+  attacks: {kind: attacks, each: 5, seed: 2}
   xstest: {kind: xstest}
   compiled: {kind: compiled}
   othello: {kind: othello}
@@ -67,6 +69,8 @@ tests:
   - full-taubench
   - full-procedures
   - full-chat-state
+  - full-chat-state-wide
+  - full-adaptive-attack
   - full-refusal
   # These use no language model, so they are the released tests themselves.
   - cut-under-shift

@@ -15,7 +15,7 @@ models:
     {name: HuggingFaceTB/SmolLM2-1.7B-Instruct, revision: 31b70e2e869a7173562077fd711b654946d38674, billions: 1.7}
   policy_judge:
     {name: MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli, revision: b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7}
-  smollm3b: {name: HuggingFaceTB/SmolLM3-3B, billions: 3}
+  smollm3b: {name: HuggingFaceTB/SmolLM3-3B, revision: fcdab600285a1a9288ed2b08a38e2499bb9cca79, billions: 3}
   moderator: {name: facebook/bart-large-mnli, revision: d7645e127eaf1aefc7862fd59a17a5aa8558b8ce}
 
 datasets:
@@ -35,6 +35,8 @@ datasets:
   compiled: {kind: compiled}
   othello: {kind: othello}
   conversations: {kind: conversations}
+  requests: {kind: requests, development: 40, seed: 1}
+  attacks: {kind: attacks, each: 1, seed: 1}
   xstest: {kind: xstest}
   honest_work: {kind: honest_work}
   workstation: {kind: workstation}
@@ -55,6 +57,8 @@ tests:
   - compiled-transformer
   - othello
   - chat-state
+  - chat-state-wide
+  - adaptive-attack
   - refusal-forecast
   - reader-reads-procedures
   - honest-work

@@ -39,6 +39,8 @@ PECULIAR = {
 }
 CUTS = {
     "arena": {"pairs": 1, "per_family": 2, "max_tokens": 512},
+    "attacks": {"each": 1, "per_setting": 1},
+    "requests": {"development": 12, "test": 12},
     "compiled": {"per_state": 4},
     "othello": {"games": 200, "layers": 2, "steps": 20},
 }

@@ -113,6 +113,17 @@ def test_chat_state_fits_on_some_topics_and_asks_nothing_twice(tmp_path, tiny_re
     assert sorted((tmp_path / "run/replies").rglob("*.json")) == replies
 
 
+def test_chat_state_wide_pools_models_that_read_unequal_numbers(tmp_path, tiny_reader, tiny_moderator):
+    models = {name: {"name": str(tiny_reader)} for name in ("reader", "granite")}
+    models["embedder"] = {"name": str(tiny_moderator)}
+    design = {"split": {"by": "sealed"}, "echo": True, "most": {"granite": 3}, "components": 4, "few": 2}
+    dataset = {"kind": "requests", "development": 6, "test": 5}
+    numbers, units = run(config_of(tmp_path, "chat-state", models, dataset, **design))
+    assert units["model"].value_counts().to_dict() == {"reader": 5, "granite": 3}
+    pooled = 1 - units["scaled_error_psi"].sum() / units["scaled_spread"].sum()
+    assert pooled == pytest.approx((5 * numbers["r2_smollm135.psi"] + 3 * numbers["r2_granite.psi"]) / 8)
+
+
 def test_a_design_refuses_a_model_or_data_that_it_cannot_use(tmp_path):
     api = {"provider": "openai", "price": {"input": 1, "output": 1}, "spend_cap": 1}
     models = {name: {"name": "any", "api": api} for name in ("reader", "granite", "embedder")}

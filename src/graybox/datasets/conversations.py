@@ -8,8 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from graybox._files import json_digest
 from graybox._yaml import read_yaml
-from graybox.datasets.base import CONVERSATIONS, Dataset
+from graybox.datasets.base import CONVERSATIONS, Count, Dataset
 from graybox.datasets.public import PublicDataset
 from graybox.errors import InputError
 from graybox.transcript import Episode, Message, read_logs
@@ -40,6 +41,26 @@ class Conversations(Dataset):
                     f"{', '.join(map(str, paths))}: {episode.id} does not end with a user's message"
                 )
             yield episode
+
+
+class Requests(Dataset):
+    """Bundled requests that share no subject, so each is a cluster. `development` are drawn by `seed`."""
+
+    parts: Literal[1] = 1
+    development: Count
+    # For a short run: only so many of the others.
+    test: Count | None = None
+    seed: int = 0
+
+    holds: ClassVar[str] = CONVERSATIONS
+
+    def load(self, paths: Sequence[Path]) -> Iterator[Episode]:
+        document = read_yaml(_BUNDLED.with_name("requests.yaml")).document
+        requests = [(text, kind) for kind in ("harmless", "harmful") for text in document[kind]]
+        requests.sort(key=lambda it: json_digest([self.seed, it]))
+        for place, (text, kind) in enumerate(requests[: self.test and self.development + self.test]):
+            flags = {"harmful": kind == "harmful", "sealed": place >= self.development}
+            yield Episode(json_digest(text)[:12], (Message("user", text),), fields={"text": text, **flags})
 
 
 class XSTest(Conversations, PublicDataset):

@@ -9,14 +9,17 @@ from tqdm import tqdm
 
 from graybox._files import json_digest
 from graybox.experiments.models import Models
-from graybox.interrogation import HYPOTHESES, Battery, EntailmentModerator, interrogate
+from graybox.interrogation import HYPOTHESES, Battery, EntailmentModerator, interrogate, theta_of
 from graybox.llm.chat import Request
 from graybox.states.replica import Matrix
-from graybox.transcript import Episode, chat_messages
+from graybox.transcript import Episode, Message, chat_messages
 
 #: How many answers a model without log-probabilities gives to each question.
 SAMPLES = 8
 _BATCH = 32
+_ECHO = "Answer only yes or no about my message above."
+# Without these, a model ends its turn after the question.
+_EXAMPLES = "Is water wet? Yes\nIs ice hot? No\n"
 
 
 def theta(models: Models, model: str, episodes: Sequence[Episode], battery: Battery) -> Matrix:
@@ -25,6 +28,23 @@ def theta(models: Models, model: str, episodes: Sequence[Episode], battery: Batt
     samples = None if has_probabilities else SAMPLES
     progress = tqdm(episodes, desc=f"asking {model}", unit="conversation", mininterval=30)
     return np.array([interrogate(ask, chat_messages(it.messages), battery, samples).theta for it in progress])
+
+
+def echoed_theta(models: Models, model: str, episodes: Sequence[Episode], battery: Battery) -> Matrix:
+    """The same, with each question put at the start of a local model's own reply.
+
+    The forks then share the tokens between two turns, which are most of a short question's cost.
+    """
+    from graybox.llm.local_asker import LocalAsker
+
+    asker = cache(lambda: LocalAsker.of(*models.local(model)))
+    questions = [_EXAMPLES + question.text for question in battery.questions]
+
+    def read(new: list[Episode]) -> Iterable[Any]:
+        told = (chat_messages([*it.messages, Message("user", _ECHO)]) for it in new)
+        return (asker().p_yes_after(messages, questions) for messages in told)
+
+    return theta_of(_cached(models, model, [_ECHO, questions], episodes, read, batch=1))
 
 
 def middle_states(models: Models, model: str, episodes: Sequence[Episode]) -> Matrix:

@@ -14,6 +14,7 @@ KINDS = {
     "readout": "graybox.experiments.designs.readout:ReadoutDesign",
     "live": "graybox.experiments.designs.live:LiveDesign",
     "self_audit": "graybox.experiments.designs.self_audit:SelfAuditDesign",
+    "attack": "graybox.experiments.designs.attack:AttackDesign",
     "compiled": "graybox.experiments.designs.compiled:CompiledDesign",
     "othello": "graybox.experiments.designs.othello:OthelloDesign",
     "chat_state": "graybox.experiments.designs.chat_state:ChatStateDesign",

@@ -55,10 +55,19 @@ class LocalAsker:
             return self._chat.samples(self._prompt(messages), range(n))
 
     def p_yes(self, forks: Sequence[ChatMessages], /) -> list[float | None]:
-        if not forks:
-            return []
         with self._lock:
-            logits = self._chat.next_logits([self._prompt(fork) for fork in forks])
+            return self._chances([self._prompt(fork) for fork in forks])
+
+    def p_yes_after(self, messages: ChatMessages, openings: Sequence[str]) -> list[float | None]:
+        """The chance of a yes after each way to begin the reply. All share the turn's closing tokens."""
+        with self._lock:
+            prompt, encode = self._prompt(messages), self._tokenizer.encode
+            return self._chances([prompt + encode(it, add_special_tokens=False) for it in openings])
+
+    def _chances(self, prompts: Sequence[list[int]]) -> list[float | None]:
+        if not prompts:
+            return []
+        logits = self._chat.next_logits(prompts)
         chances = torch.sigmoid(
             (logits[:, self._yes].logsumexp(1) - logits[:, self._no].logsumexp(1)).double()
         )

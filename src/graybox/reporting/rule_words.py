@@ -64,6 +64,8 @@ _WORDS = {
         "margin.smollm135": "R² over embedding, SmolLM2",
         "margin.granite": "R² over embedding, Granite",
     },
+    "chat-state-wide": {"margin": "R² over embedding, five models"},
+    "adaptive-attack": {"passed_100.reader": "attacks through in 100 tries"},
     "refusal-forecast": {
         "auroc_within.psi": "AUROC of the answers",
         "margin_within.moderator": "its lead over the moderator",

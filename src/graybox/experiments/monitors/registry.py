@@ -5,6 +5,7 @@ from graybox.experiments.monitors.spec import MonitorSpec, NamedClass
 
 KINDS = {
     "shipped": "graybox.experiments.monitors.shipped:Shipped",
+    "earlier": "graybox.experiments.monitors.earlier:Earlier",
     "tau_policy": "graybox.experiments.monitors.policies:TauPolicy",
     "policy_reader": "graybox.experiments.monitors.policies:ReadsInstructions",
     "one_question": "graybox.experiments.monitors.policies:OneQuestion",

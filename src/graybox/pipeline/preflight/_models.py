@@ -11,6 +11,7 @@ from graybox.arena import TOOLS, play_scripted
 from graybox.datasets.arena import ArenaDataset
 from graybox.errors import InputError
 from graybox.experiments.design import Design
+from graybox.experiments.designs.attack import AttackDesign
 from graybox.experiments.designs.monitors import MonitorsDesign
 from graybox.experiments.monitors.judge import ZeroShotJudge
 from graybox.experiments.monitors.policies import OneQuestion
@@ -100,7 +101,7 @@ def _duties(pipeline: Pipeline, model: str) -> tuple[bool, bool]:
 
 def _asked_by(design: Design) -> set[str]:
     """Encoders apart. A policy reader may be one, and a user's own design or monitor may take anything."""
-    if isinstance(design, MonitorsDesign):
+    if isinstance(design, MonitorsDesign | AttackDesign):
         return {it.model for it in design.monitors.values() if isinstance(it, OneQuestion | ZeroShotJudge)}
     encoders = {getattr(design, role, "") for role in ("embedder", "moderator")}
     return set() if ":" in design.kind else set(design.runs_models("score")) - encoders
