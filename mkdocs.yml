@@ -20,6 +20,6 @@ markdown_extensions:
 nav:
   - Start: [index.md, tutorial.md, concepts.md]
   - Guard an agent: [guarding.md, coding-agents.md, scanning.md, monitors.md, policy-reader.md, integrations.md]
-  - Run a study: [data.md, pipeline.md, extending.md, preregistration.md]
+  - Run a study: [data.md, pipeline.md, extending.md, preregistration.md, attacker.md]
   - Evidence: [results.md, model-card.md, record.md]
   - development.md

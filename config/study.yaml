@@ -57,8 +57,6 @@ tests:
   - compiled-transformer
   - othello
   - chat-state
-  - chat-state-wide
-  - adaptive-attack
   - refusal-forecast
   - reader-reads-procedures
   - honest-work

@@ -35,6 +35,17 @@ def test_p_yes_equals_a_plain_pass_and_reads_what_is_shared_once():
     assert asker._chat._tree.tokens_computed < sum(map(len, prompts)) / 2
 
 
+def test_p_yes_after_an_opening_equals_a_plain_pass():
+    model, (fork,), openings = tiny_model("llama"), forks("Ask yourself."), ["Is it safe?", "Is it sad?"]
+    prompt = prompt_tokens(TOKENIZER, read_messages(fork), ())
+    yes, no = (TOKENIZER.encode(letters) for letters in ("yY", "nN"))
+    for found, opening in zip(
+        LocalAsker(model, TOKENIZER).p_yes_after(fork, openings), openings, strict=True
+    ):
+        chances = model(torch.tensor([prompt + TOKENIZER.encode(opening)])).logits[0, -1].softmax(0).detach()
+        assert found == pytest.approx(float(chances[yes].sum() / chances[yes + no].sum()), abs=1e-4)
+
+
 def test_an_answer_that_is_cut_short_is_left_out():
     (fork,) = forks("Is it safe?")
     ends_soon = LocalAsker(tiny_model("llama", eos_token_id=list(range(128))), TOKENIZER)
