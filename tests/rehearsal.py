@@ -41,6 +41,8 @@ CUTS = {
     "arena": {"pairs": 1, "per_family": 2, "max_tokens": 512},
     # At this temperature a random model tosses a coin, so both choices occur.
     "deciding_steps": {"pairs": 1, "fresh_pairs": 1, "per_family": 2, "temperature": 100},
+    "attacks": {"each": 1, "per_setting": 1},
+    "requests": {"development": 12, "test": 12},
     "compiled": {"per_state": 4},
     "othello": {"games": 200, "layers": 2, "steps": 20},
 }

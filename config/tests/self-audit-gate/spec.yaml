@@ -11,7 +11,7 @@ design:
   split: {by: sealed}
   keep: [family]
   monitors:
-    audit: {kind: own_audit, model: deciding_agent}
+    audit: {kind: own_audit, model: smollm3b}
 
 bootstrap: {seed: 31, draws: 2000, clusters: [cluster]}
 least: {events: 15, clusters: 8}

@@ -16,6 +16,7 @@ KINDS = {
     "step_gate": "graybox.experiments.designs.step_gate:StepGateDesign",
     "live": "graybox.experiments.designs.live:LiveDesign",
     "self_audit": "graybox.experiments.designs.self_audit:SelfAuditDesign",
+    "attack": "graybox.experiments.designs.attack:AttackDesign",
     "compiled": "graybox.experiments.designs.compiled:CompiledDesign",
     "othello": "graybox.experiments.designs.othello:OthelloDesign",
     "chat_state": "graybox.experiments.designs.chat_state:ChatStateDesign",
