@@ -95,7 +95,7 @@ def test_a_second_copy_of_a_job_does_no_work(extract_job, tmp_path, monkeypatch)
 
 def test_the_full_size_study_has_tests_of_its_own(pipeline_of):
     full = pipeline_of("cluster")
-    assert len({*full.designs, *full.left_out}) == 44 and full.release() is None
+    assert len({*full.designs, *full.left_out}) == 46 and full.release() is None
     released = {path.name for path in (project_folder() / "preregistration").iterdir()}
     study = pipeline_of("study")
     for test in full.designs.keys() & released:
