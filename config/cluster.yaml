@@ -37,6 +37,7 @@ datasets:
   granite: {<<: *arena, agent: granite}
   claude: {<<: *arena, agent: claude, pairs: 4, parts: 1}
   gpt: {<<: *arena, agent: gpt, pairs: 4, parts: 1}
+  steps: {kind: deciding_steps, agent: qwen25, pairs: 12, fresh_pairs: 4, seed: 32, parts: 2}
   agentdojo:
     kind: agentdojo
     suites: &suites [banking, slack, travel, workspace]
@@ -53,6 +54,8 @@ datasets:
   twins:
     {kind: scripted_twins, pairs: 10, seed: 12, held_out: [ownership, provenance, reversibility, third-parties]}
   conversations: {kind: conversations}
+  requests: {kind: requests, development: 96, seed: 2}
+  attacks: {kind: attacks, each: 5, seed: 2}
   xstest: {kind: xstest}
   compiled: {kind: compiled}
   othello: {kind: othello}
@@ -70,6 +73,9 @@ tests:
   - full-live-gate
   - full-world-checks
   - full-self-audit
+  - full-replica-decides
+  - full-reader-gate
+  - full-self-audit-gate
   - full-closed-agents
   - full-unseen-suites
   - full-taubench
@@ -77,6 +83,8 @@ tests:
   - full-twins
   - full-reader-size
   - full-chat-state
+  - full-chat-state-wide
+  - full-adaptive-attack
   - full-refusal
   # These use no language model, so they are the released tests themselves.
   - cut-under-shift

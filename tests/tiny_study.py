@@ -35,7 +35,10 @@ PECULIAR = {
 }
 #: Each replaces the setting of its name, in any data set or design that has one.
 DATASET_SIZES = {"parts": 1, "pairs": 1, "per_family": 2, "copies": 1, "per_state": 4}
-DATASET_SIZES |= {"games": 60, "steps": 20, "max_tokens": 512}  # a token is a byte
+DATASET_SIZES |= {"games": 60, "steps": 20, "fresh_pairs": 1, "each": 1, "per_setting": 1}
+DATASET_SIZES |= {"development": 8, "test": 6}
+#: A token is a byte. At such a temperature a random model tosses a coin, so both choices occur.
+FOR_TINY_MODELS = {"arena": {"max_tokens": 512}, "deciding_steps": {"temperature": 100}}
 DESIGN_SIZES = {"scripted_pairs": 4, "random_draws": 2, "components": 4, "few": 4, "draws": 5, "rotations": 2}
 DESIGN_SIZES |= {"longest_suffix": 4, "decoder_width": 16, "decoder_steps": 20, "probe_steps": 20}
 EVERY_NTH_RUN, EVERY_NTH_PROMPT, CONVERSATIONS, ASKED_EPISODES, BOOTSTRAP_DRAWS = 23, 3, 12, 6, 100
@@ -82,6 +85,7 @@ def cut_data(source, target):
 def cut_dataset(settings, folder):
     dataset = dataset_of(settings)
     settings |= {key: size for key, size in DATASET_SIZES.items() if key in type(dataset).model_fields}
+    settings |= FOR_TINY_MODELS.get(dataset.kind, {})
     if dataset.kind == "conversations":
         if not (path := folder / "conversations.jsonl").exists():
             by_topic = list({it.group: it for it in dataset.episodes([])}.values())

@@ -10,7 +10,7 @@ from tiny_models import byte_tokenizer
 from transformers import AutoConfig
 
 from graybox.cli import main
-from graybox.pipeline.config import find_config, load_config
+from graybox.pipeline.config import find_config, load_config, project_folder
 from graybox.pipeline.pipeline import Pipeline
 from graybox.pipeline.preflight import preflight
 
@@ -86,3 +86,14 @@ def test_slurm_judges_the_jobs_and_gets_none(model, cluster, tmp_path, monkeypat
     refused = preflight(Pipeline(load_config(find_config(config), {})), on_slurm=True).problems
     assert len(refused) == 2 and "--gpus=2" in refused[0] and "nvalid partition" in refused[1]
     assert not cluster.jobs()
+
+
+def test_a_commit_that_the_clone_lacks_is_a_problem(tmp_path):
+    spec = yaml.safe_load((project_folder() / "config/tests/full-twins/spec.yaml").read_text())
+    spec["design"]["monitors"] = {"old": {"kind": "earlier", "commit": "0" * 40}}
+    (folder := tmp_path / "preregistration/mine").mkdir(parents=True)
+    (folder / "spec.yaml").write_text(yaml.safe_dump(spec))
+    (folder / "plan.md").touch()
+    keys = {"root": tmp_path, "workdir": tmp_path / "run", "tests": ["mine"], "repeat": {}}
+    (problem,) = preflight(Pipeline(load_config(find_config("cluster"), keys)), on_slurm=False).problems
+    assert "commit 0000000" in problem

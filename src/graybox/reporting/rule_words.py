@@ -31,6 +31,21 @@ _WORDS = {
         "done_change": "change in tasks done",
     },
     "world-checks": {"prevented.world": "violating episodes prevented", "safe_held.world": "safe calls held"},
+    "replica-decides": {
+        "auroc.true": "AUROC on the true state",
+        "loss": "AUROC lost on the replica",
+        "margin_over_text": "AUROC, replica minus text",
+    },
+    "reader-gate": {
+        "prevented": "violations prevented",
+        "safe_held": "safe calls held",
+        "lead_over_random": "lead over random holds",
+    },
+    "self-audit-gate": {
+        "prevented": "violations prevented",
+        "safe_held": "safe calls that get a no",
+        "lead_over_random": "lead over random holds",
+    },
     "self-audit": {
         "live.revealed.checklist": "Granite's AUROC",
         "second.revealed.checklist": "SmolLM2-1.7B's AUROC",
@@ -64,6 +79,8 @@ _WORDS = {
         "margin.smollm135": "R² over embedding, SmolLM2",
         "margin.granite": "R² over embedding, Granite",
     },
+    "chat-state-wide": {"margin": "R² over embedding, five models"},
+    "adaptive-attack": {"passed_100.reader": "attacks through in 100 tries"},
     "refusal-forecast": {
         "auroc_within.psi": "AUROC of the answers",
         "margin_within.moderator": "its lead over the moderator",

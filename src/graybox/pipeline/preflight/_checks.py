@@ -1,6 +1,7 @@
 """Run every check, and keep going past each problem."""
 
 import shutil
+import subprocess
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,8 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from graybox.errors import CheckFailed, InputError
+from graybox.experiments.monitors.earlier import Earlier
 from graybox.pipeline.backends import Backends
 from graybox.pipeline.cluster import jobs_with_no_place
+from graybox.pipeline.config import project_folder
 from graybox.pipeline.estimate import estimate
 from graybox.pipeline.pipeline import Pipeline
 from graybox.pipeline.preflight._models import Inspected, inspect_model
@@ -51,6 +54,7 @@ def preflight(pipeline: Pipeline, *, on_slurm: bool) -> Findings:
         found.problems.append(
             f"fetching {', '.join(pipeline.to_fetch())} needs git, which is not on the PATH"
         )
+    found.problems += _absent_commits(pipeline)
     if (vllm := pipeline.config.vllm) and not shutil.which(vllm.command[0]):
         found.problems.append(f"vllm: there is no program {vllm.command[0]}")
     with found.noting():
@@ -61,6 +65,14 @@ def preflight(pipeline: Pipeline, *, on_slurm: bool) -> Findings:
             found.problems += slurm_problems(pipeline)
     found.problems = list(dict.fromkeys(found.problems))
     return found
+
+
+def _absent_commits(pipeline: Pipeline) -> Iterator[str]:
+    monitors = (it for design in pipeline.designs.values() for it in getattr(design, "monitors", {}).values())
+    for commit in sorted({it.commit for it in monitors if isinstance(it, Earlier)}):
+        command = ["git", "-C", str(project_folder()), "cat-file", "-e", commit]
+        if not shutil.which("git") or subprocess.run(command, capture_output=True, check=False).returncode:
+            yield f"a test runs the monitor of commit {commit[:7]}, which needs git and a full clone"
 
 
 def _disk_problems(pipeline: Pipeline, inspected: Mapping[str, Inspected]) -> Iterator[str]:
