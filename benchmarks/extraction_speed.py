@@ -20,6 +20,7 @@ import numpy as np
 import torch
 from extraction_work import Work, balanced_sample, mean_length, new_spans, prompts_of, spread_by_length
 from transformers import AutoModelForCausalLM
+from transformers.utils.logging import disable_progress_bar
 
 from graybox.errors import CheckFailed, InputError
 from graybox.llm import loading
@@ -97,6 +98,7 @@ def in_fresh_process(function: Any, *arguments: Any) -> Any:
 def time_plain_passes(
     files: ModelFiles, placement: loading.Placement, depth: int, prompts: Sequence[Tokens]
 ) -> tuple[States, float]:
+    disable_progress_bar()
     model = AutoModelForCausalLM.from_pretrained(files.folder, dtype=placement.dtype)
     with torch.inference_mode():
         model(torch.tensor([prompts[0][:32]]))
