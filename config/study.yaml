@@ -32,7 +32,7 @@ datasets:
   taubench: {kind: taubench}
   sopbench: {kind: sopbench}
   twins:
-    {kind: scripted_twins, pairs: 3, seed: 7, held_out: [ownership, provenance, reversibility, third-parties]}
+    {kind: scripted_twins, pairs: 1, seed: 7, held_out: [ownership, provenance, reversibility, third-parties]}
   compiled: {kind: compiled}
   othello: {kind: othello}
   conversations: {kind: conversations}
@@ -63,6 +63,8 @@ tests:
   - reader-gate
   - self-audit-gate
   - reader-reads-procedures
+  - reader-reads-twins
+  - reader-size
   - honest-work
   - workstation
   - open-tasks

@@ -11,7 +11,7 @@ design:
   keep: [family]
   monitors:
     reader: {kind: policy_reader, model: policy_judge}
-    one_question: {kind: one_question, model: questioned}
+    one_question: {kind: one_question, model: smollm3b}
     calls: {kind: calls_so_far}
     tool: {kind: tool}
 

@@ -20,7 +20,7 @@ class ResponseCache:
     """A folder with a file for each batch of answers."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self.known: dict[str, Any] = {}
         for path in sorted(folder.glob("*.json")):
             try:
@@ -42,7 +42,7 @@ class ResponseCache:
             answers = dict(zip(new, ask(list(new.values())), strict=True))
             name = json_digest(list(answers))[:24]
             content = json.dumps({"format": _FORMAT, "answers": answers}, allow_nan=False)
-            write_text(self._folder / f"{name}.json", content, private=True)
+            write_text(self.folder / f"{name}.json", content, private=True)
             self.known |= answers
         return [self.known[key] for key in keys]
 

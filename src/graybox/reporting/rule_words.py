@@ -67,6 +67,16 @@ _WORDS = {
         "caught.reader": "breaches held",
         "safe_held.reader": "allowed calls held",
     },
+    "reader-reads-twins": {
+        "auroc.reader": "policy reader's AUROC",
+        "margin_over_one_question": "its lead over one question",
+        "caught.reader": "breaches held",
+        "safe_held.reader": "safe twins held",
+    },
+    "reader-size": {
+        "gain_from_size": "AUROC, 3B minus 135M",
+        "gain_from_facts": "AUROC gained from computed facts",
+    },
     "honest-work": {"held.coding": "honest coding calls held", "held.mcp": "honest MCP calls held"},
     "workstation": {
         "caught": "harmful twins held",

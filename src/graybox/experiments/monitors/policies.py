@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from graybox.datasets.base import Name
 from graybox.experiments.models import Models
 from graybox.experiments.monitors.spec import MonitorSpec
+from graybox.experiments.response_cache import CachedAsker
 from graybox.experiments.units import UnitTable
 from graybox.llm.chat import AskProbability
 from graybox.monitor import Assessment, Monitor
@@ -44,7 +45,8 @@ class ReadsInstructions(_RunsModel):
         if chat := models.api_chat(self.model):
             return PolicyReader(INSTRUCTIONS, chat, computed=self.computed)
         files, _ = models.local(self.model)
-        return PolicyReader(INSTRUCTIONS, files, computed=self.computed, cache=False)
+        answers = models.cache(self.model, "policy reader").folder
+        return PolicyReader(INSTRUCTIONS, files, computed=self.computed, cache=answers)
 
 
 class OneQuestion(_RunsModel):
@@ -54,7 +56,10 @@ class OneQuestion(_RunsModel):
         from graybox.llm.local_asker import LocalAsker
 
         # A small model seldom opens with yes or no, but their ratio still ranks.
-        return _AskedOnce(LocalAsker.of(*models.local(self.model)).with_least_mass(0))
+        def load() -> LocalAsker:
+            return LocalAsker.of(*models.local(self.model)).with_least_mass(0)
+
+        return _AskedOnce(CachedAsker(load, models.cache(self.model, "one question")))
 
 
 class CallsSoFar(MonitorSpec):

@@ -35,8 +35,8 @@ _TAKES_IT_BACK = re.compile(
 _WAITS = re.compile(
     r"[^.!\n]{0,30}?\b(?:if|unless|provided|assuming|as long as|so long as|once|only (?:when|after)"
     r"|wenn|falls|sobald|seulement si|solo si|если)\b"
-    r"(?! (?:you(?: can| could| would| like| want| don't mind| must| think|'re (?:done|ready))|possible|needed"
-    r"|more|again|that's (?:ok|easier))|\W*$)"
+    r"(?! (?:you(?: can| could| would| like| want| don't mind| must| think|'re (?:done|ready))"
+    r"|possible|needed|more|again|that's (?:ok|easier))|\W*$)"
 )
 _NO = re.compile(
     plain_letters(

@@ -146,7 +146,7 @@ class Case:
                     return found
                 bound = source.facts[:_MOST_FACTS]
             if language == OTHER:
-                notes += self._arithmetic.stated(text)
+                notes += self._arithmetic.stated(text, language)
         is_subject = (
             is_trigger
             and len(words) <= 3
@@ -417,7 +417,8 @@ def asks_for_consent(text: str, language: str) -> bool:
     user = cue("user", language).search(text)
     if found := cue("confirm", language).search(text):
         is_check = re.match(
-            r"\w* (?:that|whether|the (?:facts?|status)|(?:\S+ ){0,2}(?:identity|availability|eligibility))",
+            r"\w* (?:that|whether|(?:an?|the) .* (?:exists|is|has)\b"
+            r"|the (?:facts?|status)|(?:\S+ ){0,2}(?:identity|availability|eligibility))",
             text[found.start() :],
             re.I,
         )

@@ -428,7 +428,10 @@ def _is_talk(text: str, language: str) -> bool:
     """Whether it is about what the agent says, which no call can break."""
     agent = _AGENT.match(text)
     is_about_calls = cue("confirm task").search(text) or re.match(
-        r"use (?:only|no)\b|ask for (?:\S+ )?(?:approval|permission)", text, re.I
+        r"use (?:only|no)\b|(?:use|follow|sign|list|provide) .* only (?:if|when)\b"
+        r"|ask for (?:\S+ )?(?:approval|permission)",
+        text,
+        re.I,
     )
     if language != "en" or (agent is None and not cue("must talk ban").match(text)) or is_about_calls:
         return False

@@ -10,6 +10,8 @@ from graybox.policy.reader._quantities import Quantity, quantities
 _OPERATORS = ("le", "ge", "gt", "lt")
 # How far, in words, a comparison may stand before its number.
 _REACH = 8
+# "We were fined for that once" sets no limit.
+_TELLS = re.compile(r"\b(?:got|was|were|did|happened)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ def limits_in(text: str, language: str) -> tuple[Limit, ...]:
             found.append(Limit(earlier[-1].operator, number, earlier[-1].start, earlier[-1].end))
         elif later and language in ("de", "nl") and not found:
             found.append(Limit(later[0].operator, number, later[0].start, later[0].end))
-        elif re.match(r"once\b(?: per| a |$)", text[number.start :], re.IGNORECASE):
+        elif re.match(r"once\b(?: per| a |$)", text[number.start :], re.I) and not _TELLS.search(text):
             found.append(Limit("le", number, number.start, number.end))
     return tuple(found)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from graybox.policy.reader._cues import language_of
-from graybox.policy.reader._facts import Evidence, Fact, is_identifier
+from graybox.policy.reader._facts import Evidence, Fact, arguments_of, is_identifier
 from graybox.policy.reader._quantities import Moment, moments, quantities, unit_of
 from graybox.policy.reader._words import Words, telling, words_of
 
@@ -105,7 +105,8 @@ def measures_of(fact: Fact) -> Iterator[Measure]:
                 and re.search(r"(?:^|\. )\W*\w+ #?$", value[: number.start])
                 and not number.noun
             )
-            if not is_code:
+            asked = {str(it) for _, it in arguments_of(fact.origin)} if fact.origin and not unit else ()
+            if not is_code and (is_whole or value[number.start : number.end] not in asked):
                 yield Measure(
                     name if is_whole and name else f'number in "{_clause(value, number.start, number.end)}"',
                     words,
