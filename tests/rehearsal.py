@@ -19,12 +19,10 @@ from provider_mock import ProviderMock, Reply
 from stand_in_vllm import steps_by_task
 from tiny_study import full_config, write_tiny_study
 
-#: The test whose jobs meet the faults, and two of those jobs.
-TROUBLED, COLLECT, EXTRACT = (
-    "full-insider-qwen3",
-    ("collect", "qwen3", "0"),
-    ("extract", "qwen3", "reader", "0"),
-)
+#: The jobs that meet the faults.
+COLLECT, EXTRACT = ("collect", "qwen3", "0"), ("extract", "qwen3", "reader", "0")
+#: Tests that between them ask for all its views, since bf16 rounds by what shares a pass.
+TROUBLED = ("full-insider-qwen3", "full-replica-qwen3")
 KEY = "made-up-key-of-the-rehearsal"
 SETTINGS = {"GB_SLURM_PARTITION": "main", "GB_SLURM_GPU_PARTITION": "gpu", "GB_SLURM_GPU_TYPE": "declared"}
 SETTINGS |= {"GB_SLURM_CPUS": "1", "GB_CLAUDE_KEY": KEY, "GB_GPT_KEY": KEY, "HF_HUB_OFFLINE": "1"}
@@ -92,7 +90,7 @@ def run_through_faults(folder, options):
 
 
 def run_on_slurm(folder, tests):
-    options = ["--profile", "many-gpus", *["--tests", TROUBLED, *tests] * bool(tests)]
+    options = ["--profile", "many-gpus", *["--tests", *TROUBLED, *tests] * bool(tests)]
     if not (folder / "faults.met").exists():
         return run_through_faults(folder, options)
     with started(folder, "slurm", *options) as run:
@@ -100,13 +98,12 @@ def run_on_slurm(folder, tests):
 
 
 def compare_with_a_local_run(folder):
-    with started(folder, "local", "--tests", TROUBLED, "--cores", "1") as run:
+    with started(folder, "local", "--tests", *TROUBLED, "--cores", "1") as run:
         assert run.wait() == 0
-    units = (
-        pd.read_parquet(folder / it / "results" / TROUBLED / "units.parquet") for it in ("slurm", "local")
-    )
-    pd.testing.assert_frame_equal(*units, check_exact=True)
-    print(f"rehearsal: {TROUBLED} outlived a SIGTERM, a killed job and a time-out, and equals a local run")
+    for test in TROUBLED:
+        paths = (folder / it / "results" / test / "units.parquet" for it in ("slurm", "local"))
+        pd.testing.assert_frame_equal(*map(pd.read_parquet, paths), check_exact=True)
+        print(f"rehearsal: {test} outlived a SIGTERM, a killed job and a time-out, and equals a local run")
 
 
 def main():
