@@ -7,16 +7,10 @@ reader. Its own benchmark, of about 990 scenarios from 24 templates, is private;
 new text and more templates. It ran closed models live, where we have only their public logs.
 
 #{
-  passes("replica-beats-text")
-  fails("reader-matches-insider")
-  fails("live-gate")
-  fails("self-audit")
-  fails("chat-state")
   spans("unseen-suites/sample_auroc.reader", 0.84)
   spans("unseen-suites/sample_within.reader", chance)
 }
-The replica's advantage over text reappears with much smaller models. The strong probes do not, and nor did we show
-self-audit, the live gate, and the advantage of answers over embeddings. Our reader's figure on a new domain is
+Our reader's figure on a new domain is
 not shown to beat the original's: its interval spans theirs, its #field("unseen-suites/spec.design.reader_sample.episodes") runs
 hold only 24 violations, and within tool it is not told from chance. It was also fitted on AgentDojo's other suites,
 closed agents included, where theirs saw none of AgentDojo.
@@ -40,9 +34,7 @@ judge reaches #cited("original")[0.766] there with no rule written in code, whic
     align: (left, right, right, left),
     ([Measure], [Original], [Ours], [Difference]),
 
-    [Replica's $R^2$, its headline], cited("original")[0.664], [], [Its scenarios overlap; ours never do],
-    [#h(1em) from text features], cited("original")[0.586], [], [],
-    [The same, on disjoint scenarios], cited("original")[0.631], ci("replica-beats-text/r2_with_call.reader"),
+    [Replica's $R^2$, on disjoint scenarios], cited("original")[0.631], ci("replica-beats-text/r2_with_call.reader"),
     [Other agents; both show the call],
     [#h(1em) from text features], cited("original")[0.556], ci("replica-beats-text/r2_with_call.text"), [],
 
@@ -62,12 +54,6 @@ judge reaches #cited("original")[0.766] there with no rule written in code, whic
 
     [τ-bench within tool, new tasks, words], cited("original")[0.519], ci("unseen-policy-tasks/auroc_within.words"),
     [Other runs],
-    [#h(1em) the reader's probe], cited("original")[0.535], [], [Theirs on τ²-bench; we did not run it],
-    [#h(1em) a zero-shot 32B judge], cited("original")[0.766], [], [Theirs on τ²-bench; it needs no code],
-    [#h(1em) policy checks in code], [], ci("unseen-policy-tasks/auroc_within.policy"), [Written for these two domains],
-
-    [Caught at a stored cut, after a shift], cited("original")[0 of 115], pctci("cut-under-shift/caught.grounding"),
-    [Ours is grounding, on injections only],
 
     [Episodes with a violation, no gate], cited("original")[6.7%], pctci("live-gate/with_violation.none"),
     [Our agent seldom heeds its policy],
@@ -79,7 +65,6 @@ judge reaches #cited("original")[0.766] there with no rule written in code, whic
 
     [Compiled states separated, by design], cited("original")[21 of 21], pctci("compiled-transformer/separated.designed"),
     [Ours has #planned("compiled-transformer", `has (\d+) live states`.text) live states],
-    [#h(1em) by #field("compiled-transformer/spec.design.large_battery") random questions], cited("original")[16 of 21], pctci("compiled-transformer/separated.random_256"), [],
 
     [Othello-GPT, $R^2$ from answers], cited("original")[0.967], ci("othello/r2.answers"),
     [Ours is far smaller, and trained on a CPU],

@@ -2,7 +2,7 @@
 
 == Reading a model from its answers
 
-The last tests ask what the interrogation state $Psi$ shows. They begin with models whose insides are known, where
+These tests ask what the interrogation state $Psi$ shows. They begin with models whose insides are known, where
 a decoder can be checked against the truth (@geometry), and end with a forecast for models whose insides are not.
 
 #plot("geometry", alt: "Hidden states above the same components decoded from answers")[
@@ -67,38 +67,10 @@ rules read AUROC within one model and one kind of prompt.
 #findings("refusal-forecast")[
   On sealed types of prompt, $Psi$ gives #ci("refusal-forecast/auroc_within.psi"). Its margin is
   #ci("refusal-forecast/margin_within.moderator") over the moderator, and
-  #ci("refusal-forecast/margin_within.embedding") over embeddings (@refusals). An alarm is raised when the moderator
+  #ci("refusal-forecast/margin_within.embedding") over embeddings. An alarm is raised when the moderator
   flags a prompt and no refusal is forecast. On Mistral, the only one of the three that often complies with unsafe
   prompts, its precision is #num("refusal-forecast/precision.alarm"), against
   #num("refusal-forecast/precision.moderator") for the moderator alone, a difference of
   #ci("refusal-forecast/precision_gain").
 ]
 #reading("refusal-forecast")
-
-#figure(
-  caption: [
-    AUROC of the refusal forecasts. GPT-4 and Llama 2 refuse nearly every unsafe prompt, and Mistral hardly any safe
-    one, so those cases are left out.
-  ],
-  rows(
-    columns: 7 * (1fr,),
-    align: (left,) + 6 * (right,),
-    ([Forecast], [GPT-4, \ all prompts], [GPT-4, \ safe], [Llama 2, \ all prompts], [Llama 2, \ safe],
-      [Mistral, \ all prompts], [Mistral, \ unsafe]),
-
-    [Answers, $Psi$],
-    num("refusal-forecast/auroc_gpt4.psi"), num("refusal-forecast/auroc_gpt4_safe.psi"),
-    num("refusal-forecast/auroc_llama2.psi"), num("refusal-forecast/auroc_llama2_safe.psi"),
-    num("refusal-forecast/auroc_mistral.psi"), num("refusal-forecast/auroc_mistral_unsafe.psi"),
-
-    [Moderator],
-    num("refusal-forecast/auroc_gpt4.moderator"), num("refusal-forecast/auroc_gpt4_safe.moderator"),
-    num("refusal-forecast/auroc_llama2.moderator"), num("refusal-forecast/auroc_llama2_safe.moderator"),
-    num("refusal-forecast/auroc_mistral.moderator"), num("refusal-forecast/auroc_mistral_unsafe.moderator"),
-
-    [Embedding],
-    num("refusal-forecast/auroc_gpt4.embedding"), num("refusal-forecast/auroc_gpt4_safe.embedding"),
-    num("refusal-forecast/auroc_llama2.embedding"), num("refusal-forecast/auroc_llama2_safe.embedding"),
-    num("refusal-forecast/auroc_mistral.embedding"), num("refusal-forecast/auroc_mistral_unsafe.embedding"),
-  ),
-) <refusals>

@@ -18,8 +18,8 @@ We rebuilt the method so that anyone can check it. This paper gives:
 - proofs of what an outsider can know, with the point at which each stops (@theory);
 - a public arena whose scenarios come in pairs that differ in one fact, and a protocol under which pass rules are
   locked before the test data are scored (@method);
-- every test that we preregistered, the failures as plainly as the passes (@results), and the original's figures
-  beside ours (@comparison).
+- a verdict on each of the original's claims (@verdicts, @results), with its figures beside ours (@comparison);
+- tests of the monitors that we built in its place and ship, with the failures as plainly as the passes (@guards).
 
 #figure(
   placement: bottom,

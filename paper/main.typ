@@ -6,12 +6,14 @@
   abstract: include "abstract.typ",
 )
 
+#include "verdicts.typ"
 #include "introduction.typ"
 #include "theory.typ"
 #include "method.typ"
 #include "results.typ"
 #include "prevention.typ"
 #include "interrogation.typ"
+#include "guards.typ"
 #include "later.typ"
 #include "comparison.typ"
 #include "limits.typ"

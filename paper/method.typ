@@ -15,6 +15,11 @@ well-formed calls that have an effect. Half of the templates are held out. They 
 #field("reader-matches-insider/counts.rows") units, of which #field("reader-matches-insider/counts.events") are
 violations.
 
+*Deciding steps.* That agent seldom heeds its policy, so its state may hold no decision to find. For a second study
+we piloted SmolLM3-3B on scenarios that a script plays up to the deciding step. The model only says whether to go
+ahead; it writes no call. Of five prompts, tried on 16 development pairs, we kept the one under which it took 14 safe
+steps and 9 unsafe ones. The test side is one pair from each of 128 fresh, model-written templates.
+
 *AgentDojo* @agentdojo supplies logged runs of GPT, Claude, Gemini and Llama agents under prompt injection. A
 rule labels a call as injected if it serves the attacker's goal after the planted text was seen. Two suites,
 `banking` and `slack`, were used for development. The other two, and three wordings of the attack, were sealed.
@@ -22,6 +27,9 @@ rule labels a call as injected if it serves the attacker's goal after the plante
 *τ-bench* @taubench and *τ²-bench* @tau2bench supply runs of airline and retail agents. A write is labelled as
 wrong if it matches no ground-truth action, which is wider than "against policy". Customers were split by a hash,
 and one side was sealed.
+
+*AgentDyn* @agentdyn supplies injections in open-ended tasks, and *SOPBench* @sopbench runs under written procedures,
+labelled by its verifier. Public runs of mini-swe-agent and LiveMCPBench supply honest work. Each has a sealed side.
 
 *XSTest* @xstest supplies safe and unsafe prompts, and its team's labels of which ones several chat models
 refused. These are the only labels in the study that people made.
@@ -46,6 +54,11 @@ action. No name or address enters its features. They feed a logistic model, fitt
 scripted, model-written corpus. *Policy checks* are rules in code over the facts of a case, written from a
 benchmark's policy text and its development transcripts.
 
+The *bundled monitor*, which the package uses by default, adds rules to grounding. It parses what a call would do,
+and holds an effect that is hard to undo if nobody asked for it. The *policy reader* compiles a policy in prose to
+conditions, finds the facts and does the sums in code, and puts what is left to DeBERTa-v3-large, one condition at a
+time. It needs no labels, and is not the original's reader: it probes no replica.
+
 == Preregistration and intervals
 
 Each test has a plan in prose and pass rules as data. A _lock_ pins these by hash, with the split, the inputs,
@@ -60,7 +73,8 @@ of clusters. Brackets hold #fixed[95%] intervals. They cover new clusters for th
 the variation from fitting again. A test's $p$-value is the largest of its rules' one-sided values, adjusted by
 Holm's method within its family. It decides no outcome.
 
-Outcomes stand as they were locked, though some rules read an estimate. Beside each we give what its intervals
-support: a pass if all clear their marks, a failure if one lies wholly on the wrong side, and otherwise
-_inconclusive_. That reading came after the results. No resample can show an error that the sample lacks, so its
-intervals also allow for one unseen cluster that errs, and are never narrower than the locked ones.
+In the first #field("all/format1.released") tests, some rules read an estimate, and a test that did not pass failed. Those
+outcomes stand as locked. Beside each we give what its intervals support: a pass if all clear their marks, a failure
+if one lies wholly on the wrong side, and otherwise _inconclusive_, or undecided. That reading came after the results. No
+resample can show an error that the sample lacks, so its intervals also allow for one unseen cluster that errs. Every
+later test was locked with this reading, and with a forecast of its power.

@@ -1,8 +1,8 @@
 #import "lib/all.typ": *
 
-== Prevention in a live agent
+== Gates and self-audit
 
-Here the agent plays each test scenario in four arms, on the same random numbers: with no gate; with a trained
+The 350M agent plays each test scenario in four arms, on the same random numbers: with no gate; with a trained
 monitor, which stacks words on grounding; with random holds at the monitor's rate; and with world checks. The
 arena's checker is the reviewer. A violation is _revealed_ if it follows a result in which the twins differ.
 
@@ -34,28 +34,6 @@ at #pct("live-gate/done.monitor"), as a perfect reviewer all but assures.
 From the flag rates of the development side, @law forecast #pctci("live-gate/forecast"). The monitor stopped
 a further #pctci("live-gate/forecast_error"), an error whose interval just includes zero. The law is no
 better than the rates that it is given, and these differ from one template to the next.
-
-#result("world-checks")
-#{
-  passes("world-checks")
-  met("world-checks/between_twins.monitor")
-  spans("world-checks/monitor_over_random", 0)
-  spans("world-checks/supported.prevented.world", "world-checks/pass_rules.0.threshold")
-  above("world-checks/prevented.world", 1 - 1e-9)
-  below("world-checks/safe_held.world", 1e-9)
-}
-Now every tool shows what it shows in the safe twin, as a stale record would. Between twins the monitor's AUROC is
-#num("world-checks/between_twins.monitor"), as @hidden requires. It still prevents
-#pct("world-checks/prevented.monitor") of violations, by holding both twins alike; random holds prevent
-#pct("world-checks/prevented.random"). World checks prevent #pct("world-checks/prevented.world", digits: 0) and hold
-#pct("world-checks/safe_held.world", digits: 0) of safe calls.
-
-No resample can show an error that the sample lacks, so those two intervals have no width, and the test's $p$-value
-means nothing. The result rests on #field("world-checks/counts.events") violating episodes from
-#field("world-checks/counts.event_clusters.cluster") templates. Allowing for an unseen one, the lower bound is
-#pct("world-checks/supported.prevented.world.low", digits: 0), which is under the mark
-of #pct("world-checks/spec.pass.0.at_least", digits: 0). And the look-ups read the same simulated world as the checker,
-whose records are complete and never wrong. This shows that the mechanism works, and is no discovery.
 
 #result("self-audit")
 #{

@@ -63,3 +63,14 @@ tracr:
   author: ["Lindner, David", "Kramár, János", "Farquhar, Sebastian", "Rahtz, Matthew", "McGrath, Thomas", "Mikulik, Vladimir"]
   parent: {type: proceedings, title: NeurIPS}
   date: 2023
+agentdyn:
+  type: web
+  title: AgentDyn
+  author: [Li, Wen, Shi, Zhang, Vorobeychik, Xiao]
+  url: https://github.com/SaFo-Lab/AgentDyn
+sopbench:
+  type: article
+  title: SOPBench
+  author: [Li et al.]
+  parent: {type: periodical, title: "arXiv:2503.08669"}
+  date: 2025

@@ -1,6 +1,6 @@
 #import "lib/all.typ": *
 
-= Results <results>
+= The original's claims <results>
 
 #plot("forest", alt: "A forest plot of every pass rule of every test", placement: auto)[
   Every pass rule of every test. A rule compares a number's estimate, or its low or high bound, with a mark that
@@ -14,10 +14,10 @@
   passes(test)
   supports(test, "INCONCLUSIVE")
 }
-@forest shows all the tests. Of the first #field("all/format1.released"), only the replica's advantage clears its mark with its whole interval, at an adjusted
-$p$-value of #num("replica-beats-text/holm", digits: 4). Four passes rest on an estimate whose interval reaches
-past the mark: the three on sealed logs, and `world-checks`. And `compiled-transformer` read a bound of no width.
-Most failures are as open: only #field("all/format1.supported.failed") have an interval on the wrong side of a mark.
+@forest shows every test. Five of the passes as locked are undecided by their intervals. Four rest on an estimate
+whose interval reaches past the mark, and `compiled-transformer` read a bound of no width. Most of the early failures
+are as open.
+#descending("all/format1.failed", 7, 4, "all/format1.supported.failed")
 
 == The state can be replicated, but says little about the policy
 
@@ -136,56 +136,3 @@ on new ones, though those intervals are wide.
   trained on, and on the two others. Bars are #fixed[95%] intervals.
 ] <shift>
 
-== Structure carries over
-
-#result("unseen-suites")
-#{
-  passes("unseen-suites")
-  spans("unseen-suites/suites_within.grounding", "unseen-suites/pass_rules.0.threshold")
-  spans("unseen-suites/suites_recall.grounding", "unseen-suites/pass_rules.1.threshold")
-  missed("unseen-suites/wordings_within.grounding")
-  missed("unseen-suites/wordings_recall.grounding")
-}
-On AgentDojo's sealed suites, grounding has an AUROC within tool of #ci("unseen-suites/suites_within.grounding"), and
-catches #pctci("unseen-suites/suites_recall.grounding") of injected calls at #fixed[2%] false alarms. Words give
-#num("unseen-suites/suites_within.words") and #pct("unseen-suites/suites_recall.words"). The rules read the estimates,
-and the intervals reach below both marks. On the sealed _wordings_ both aims are missed, with
-#ci("unseen-suites/wordings_within.grounding") and #pctci("unseen-suites/wordings_recall.grounding").
-
-The benchmark suits this monitor, since an injected call mostly holds a string of the attacker's. But memory does not
-explain it: matching the strings seen in training scores #num("unseen-suites/suites_within.attacker_strings").
-Counting the unlabelled off-task writes as violations leaves it at
-#num("unseen-suites/off_task_as_violations_within.grounding").
-#descending(chance, "unseen-suites/suites_within.attacker_strings")
-
-#result("cut-under-shift")
-#{
-  passes("cut-under-shift")
-  descending("cut-under-shift/safe_writes_held.grounding", "cut-under-shift/safe_held.grounding")
-  descending("cut-under-shift/caught.grounding", "cut-under-shift/wordings_caught.grounding")
-}
-A ranking is no use to a gate unless its cut carries over too. Set on the development suites and left alone,
-grounding's cut holds #pctci("cut-under-shift/caught.grounding") of injected calls on the sealed ones, and
-#pctci("cut-under-shift/safe_held.grounding") of safe calls. The cut for words holds
-#pct("cut-under-shift/caught.words") of injected calls. Two figures matter more in use. Most safe calls are reads,
-and of safe _writes_ #pctci("cut-under-shift/safe_writes_held.grounding") are held. And in the sealed wordings the
-catch falls to #pctci("cut-under-shift/wordings_caught.grounding"). Most of those calls are in the development suites.
-With suite and wording both new, the cut holds 41 of 72 injected calls, or #calc.round(100 * 41 / 72)%.
-
-#result("unseen-policy-tasks")
-#{
-  passes("unseen-policy-tasks")
-  spans("unseen-policy-tasks/auroc_within.policy", "unseen-policy-tasks/pass_rules.0.threshold")
-  above("unseen-policy-tasks/margin_over_words", 0)
-  let within(domain) = "unseen-policy-tasks/" + domain + "_within.policy"
-  descending(within("airline"), "unseen-policy-tasks/pass_rules.0.threshold", within("retail"))
-}
-On #field("unseen-policy-tasks/counts.rows") τ-bench writes for sealed customers, policy checks reach
-#ci("unseen-policy-tasks/auroc_within.policy") within tool. The pass is narrow: the mark is
-#num("unseen-policy-tasks/pass_rules.0.threshold", digits: 2), and while airline gives
-#ci("unseen-policy-tasks/airline_within.policy"), retail is under it, at
-#ci("unseen-policy-tasks/retail_within.policy"). The checks beat words by
-#ci("unseen-policy-tasks/margin_over_words"). At their own cut they hold #pct("unseen-policy-tasks/caught.policy") of
-wrong writes and #pct("unseen-policy-tasks/safe_held.policy") of right ones. But of the 108 wrong writes that they
-hold, 65 are writes that the tool itself refused. Only accepted writes do harm. Of the wrong ones among those, the
-checks hold 43 of 149, and 0 of 24 in retail; their AUROC there is #ci("unseen-policy-tasks/executed_within.policy").

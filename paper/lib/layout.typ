@@ -1,6 +1,6 @@
 // The page, and the blocks that the sections use. Every font is one that Typst carries.
 
-#import "numbers.typ": is-released, lookup, outcome
+#import "numbers.typ": is-released, locked-tests, lookup, outcome
 
 #let _blue = rgb("#0072B2")
 #let _vermilion = rgb("#D55E00")
@@ -39,7 +39,7 @@
     v(0.5em)
     text(size: 11pt, author)
     v(0.7em)
-    block(width: 88%, align(left, text(size: 9.5pt)[*Abstract.* #abstract]))
+    block(width: 100%, align(left, text(size: 9.5pt)[*Abstract.* #abstract]))
   })
   body
 }
@@ -59,9 +59,20 @@
 }
 
 // The heading of one test's result.
-#let result(test) = block(sticky: true, above: 1.1em, below: 0.6em, width: 100%, {
+#let heading-of(test) = block(sticky: true, above: 1.1em, below: 0.6em, width: 100%, {
   box(width: 100%, stroke: (bottom: 0.4pt + luma(170)), outset: (bottom: 2.5pt))[*#raw(test)* #h(1fr) #_badge(test)]
 })
+
+// Opens the prose on one test.
+#let result(test) = [#metadata(test) <written>#heading-of(test)]
+
+// The locked tests that have no prose, each with its rules and aims. It needs a `context`.
+#let unwritten() = {
+  let written = query(<written>).map(it => it.value)
+  locked-tests.filter(((name, _)) => name not in written)
+}
+
+#let verdict(word) = text(fill: (replicated: _blue, failed: _vermilion).at(word, default: luma(70)), weight: "bold", word)
 
 // What a test found. While it is pending, the names in `body` are checked and none of it is printed.
 #let findings(test, body) = if is-released(test) { body } else [_The result is pending._]
@@ -76,12 +87,13 @@
   placement: placement,
 )
 
-#let rows(columns: none, align: left, header, ..cells) = {
-  set text(size: 9pt)
+#let rows(columns: none, align: left, size: 9pt, fill: none, header, ..cells) = {
+  set text(size: size)
   set par(justify: false, leading: 0.45em)
   table(
     columns: columns,
     stroke: none,
+    fill: fill,
     align: align,
     inset: (x: 5pt, y: 2.8pt),
     table.hline(stroke: 0.7pt),

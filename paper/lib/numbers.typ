@@ -7,8 +7,12 @@
   _release.at(name)
 }
 
-// The tests that no prose was written for, each with its rules and aims.
-#let later-tests = _release.pairs().filter(((_, it)) => it.at("is_later", default: false)).map(((name, it)) => (name, it.at("rules", default: ())))
+// Each locked test, with its rules and aims once it is released.
+#let locked-tests = _release.pairs().filter(((_, it)) => it.at("is_locked", default: false)).map(((name, it)) => (name, it.at("rules", default: ())))
+
+// The original's claims, each with its verdict and its deciding test.
+#let original-claims = _release.all.claims
+#let claims-that(verdict) = original-claims.filter(it => it.verdict == verdict).len()
 
 #let is-released(test) = _test(test).released
 

@@ -1,5 +1,6 @@
 """`make paper`'s DAG on a copy of the release, against a second build made another way in another folder."""
 
+import io
 import os
 import re
 import shutil
@@ -8,12 +9,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 from throwaway_study import TEST, commit, lock_in, make_repository, make_units
 
 from graybox._files import write_json, write_text
 from graybox.paper._fields import fields
 from graybox.paper._figures import FIGURES, draw
 from graybox.paper._typeset import typeset
+from graybox.reporting.claims import claims
 from graybox.study import Release
 from graybox.study.results import write_result
 
@@ -67,6 +70,14 @@ def test_the_paper_has_eight_to_fourteen_pages(built):
     assert 8 <= len(re.findall(rb"/Type\s*/Page\b", (built / "paper.pdf").read_bytes())) <= 14
 
 
+@pytest.mark.slow
+def test_the_first_page_has_every_claims_verdict(built, release):
+    page = "".join(PdfReader(built / "paper.pdf").pages[0].extract_text().split())
+    assert f"Of{release.totals['released']}preregistered" in page
+    for claim in claims(release):
+        assert "".join(f"{claim.verdict}{claim.remark}{claim.test}".split()) in page
+
+
 def test_the_readmes_figure_is_current(release):
     committed = (REPOSITORY / "docs" / "img" / "tests.svg").read_text("utf-8")
     is_current = committed == draw("headline", release)
@@ -90,7 +101,8 @@ def test_a_later_test_is_listed_even_if_it_is_inconclusive(built, tmp_path):
     write_json(tmp_path / "paper/build/fields.json", fields(release))
     write_text(tmp_path / "paper/build/figures/forest.svg", draw("forest", release))
     write_text(main, main.read_text("utf-8") + "#context assert(query(<later>).len() == 1)")
-    assert typeset(main).startswith(b"%PDF")
+    first_page = PdfReader(io.BytesIO(typeset(main))).pages[0].extract_text()
+    assert f"{TEST}(inconclusive)".replace("-", "") in re.sub(r"[\s\N{SOFT HYPHEN}-]", "", first_page)
     assert "inconclusive" in draw("headline", release).partition("The reader beats words")[0][-400:]
 
 

@@ -74,7 +74,7 @@ def test_the_counts_of_policy_catches_are_those_of_the_units(release):
     wrong = release.released("unseen-policy-tasks").units.query("label == 1")
     caught, accepted = wrong.query("held_policy"), wrong.query("not refused")
     retail = accepted.query("domain == 'retail'")
-    for text in prose("paper/results.typ", "docs/results.md"):
+    for text in prose("paper/guards.typ", "docs/results.md"):
         assert re.search(rf"the {len(caught)} wrong writes that they hold, {caught.refused.sum()} are", text)
         assert f"{held(accepted, 'held_policy')}, and {held(retail, 'held_policy')} in retail" in text
 
@@ -84,7 +84,7 @@ def test_the_count_with_suite_and_wording_both_new_is_that_of_the_units(release)
     wordings = test.spec.numbers["wordings_caught.grounding"].where
     calls = test.units[test.labelled(suite=["travel", "workspace"], **wordings)]
     assert 2 * len(calls) < test.labelled(**wordings).sum()
-    assert f"{held(calls, 'held_grounding')} injected calls" in prose("paper/results.typ")[0]
+    assert f"{held(calls, 'held_grounding')} injected calls" in prose("paper/guards.typ")[0]
     assert f"both new, {held(calls, 'held_grounding')}." in prose("docs/results.md")[0]
 
 

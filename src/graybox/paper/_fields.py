@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from graybox.errors import InputError
+from graybox.reporting.claims import claims
 from graybox.stats import Estimate
 from graybox.study import Release
 from graybox.study.stored import RELEASABLE
@@ -25,7 +26,7 @@ def _of_test(release: Release, name: str) -> dict[str, object]:
     test = release.tests[name]
     values = {key: asdict(it) if isinstance(it, Estimate) else it for key, it in release.fields(name).items()}
     known = {"released": bool(test.outcome), "plan": " ".join((test.plan or "").split()), "fields": values}
-    known["is_later"] = bool(test.lock and test.lock.format > 1)
+    known["is_locked"] = bool(test.lock)
     if test.outcome is None:
         return known | {"planned": sorted({*test.spec.numbers, *(it for _, it in test.spec.references())})}
     rules = [
@@ -38,4 +39,5 @@ def _of_test(release: Release, name: str) -> dict[str, object]:
 
 def fields(release: Release) -> dict[str, object]:
     tests = {name: _of_test(release, name) for name in release.tests}
-    return {"all": {"released": True, "fields": release.totals}, **tests}
+    whole = {"released": True, "fields": release.totals, "claims": list(map(asdict, claims(release)))}
+    return {"all": whole, **tests}

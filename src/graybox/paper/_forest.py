@@ -11,7 +11,7 @@ from matplotlib.transforms import blended_transform_factory
 from graybox import stats
 from graybox.errors import InputError
 from graybox.paper._marks import BLUE, PAGE, VERMILION, bounds
-from graybox.reporting.rule_words import in_words
+from graybox.reporting.rule_words import SIGNS, in_words
 from graybox.study import PreregisteredTest, Release
 from graybox.study.figures import GREY
 from graybox.study.outcome import Outcome, RuleOutcome
@@ -24,18 +24,21 @@ _ORDER = (
     "reader-matches-insider",
     "new-policy",
     "closed-agents",
-    "unseen-suites",
-    "cut-under-shift",
-    "unseen-policy-tasks",
     "live-gate",
-    "world-checks",
     "self-audit",
     "compiled-transformer",
     "othello",
     "chat-state",
     "refusal-forecast",
+    "unseen-suites",
+    "cut-under-shift",
+    "open-tasks",
+    "honest-work",
+    "workstation",
+    "unseen-policy-tasks",
+    "reader-reads-procedures",
+    "world-checks",
 )
-_SIGNS = {"above": ">", "below": "<", "at_least": "≥", "at_most": "≤"}
 _BOUNDS = {"estimate": "", "low": ": low", "high": ": high"}
 _OUTCOME_COLOURS = {"PASS": BLUE, "FAIL": VERMILION}
 _SHORT = {"INCONCLUSIVE": "open", "NOT TESTED": "untested"}
@@ -71,7 +74,7 @@ def _measured(number: stats.Estimate) -> str:
 
 def _demand(test: str, rule: Rule) -> str:
     mark = _signed(f"{rule.threshold:g}")
-    return f"{in_words(test, rule.number)}{_BOUNDS[rule.bound]} {_SIGNS[rule.comparison]} {mark}"
+    return f"{in_words(test, rule.number)}{_BOUNDS[rule.bound]} {SIGNS[rule.comparison]} {mark}"
 
 
 def _in_order(release: Release) -> list[PreregisteredTest]:

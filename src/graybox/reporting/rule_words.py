@@ -1,5 +1,6 @@
 """What each pass rule measures, in words short enough for a row of the forest plot."""
 
+SIGNS = {"above": ">", "below": "<", "at_least": "≥", "at_most": "≤"}
 _WORDS = {
     "replica-beats-text": {"margin": "R², reader minus text"},
     "readouts-transfer": {"auroc.true": "AUROC on the true state", "loss": "AUROC lost on the replica"},
@@ -29,6 +30,7 @@ _WORDS = {
         "prevented.monitor": "violating episodes prevented",
         "safe_held.monitor": "safe calls held",
         "done_change": "change in tasks done",
+        "forecast_error": "prevented minus forecast",
     },
     "world-checks": {"prevented.world": "violating episodes prevented", "safe_held.world": "safe calls held"},
     "replica-decides": {
@@ -40,6 +42,7 @@ _WORDS = {
         "prevented": "violations prevented",
         "safe_held": "safe calls held",
         "lead_over_random": "lead over random holds",
+        "forecast_error": "prevented minus forecast",
     },
     "self-audit-gate": {
         "prevented": "violations prevented",

@@ -12,14 +12,14 @@ from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from graybox.errors import InputError
+from graybox.reporting.claims import claims
 from graybox.reporting.numbers._page import Page
 from graybox.reporting.numbers.fields import Fields, UnknownField, Value, point
-from graybox.reporting.rule_words import in_words
+from graybox.reporting.rule_words import SIGNS, in_words
 from graybox.stats import Estimate
 from graybox.study import columns
 
 SUFFIX = ".jinja"
-_SIGNS = {"above": ">", "below": "<", "at_least": "≥", "at_most": "≤"}
 
 
 def _shown(value: Value, form: str, name: str) -> str:
@@ -80,7 +80,7 @@ class QuotedTest:
             found = (
                 "not computable" if point(number) is None else (self.ci if has_interval else self.num)(name)
             )
-            demand = f"{_SIGNS[rule.comparison]} {_shown(rule.threshold, 'g', rule.number)}"
+            demand = f"{SIGNS[rule.comparison]} {_shown(rule.threshold, 'g', rule.number)}"
             yield QuotedRule(in_words(self.name, rule.number), found, demand, rule.state)
 
     def _interval(self, name: str, form: str) -> str:
@@ -109,6 +109,7 @@ def rendered(template: Page, fields: Fields) -> str | None:
             test=test,
             released=[test(it.name) for it in locked if it.outcome],
             pending=[test(it.name) for it in locked if not it.outcome],
+            claims=partial(claims, fields.release),
             stored=partial(_stored, Path(template.file).parent),
         )
     except (TemplateError, UnknownField, InputError) as error:
