@@ -43,7 +43,7 @@ os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**28))
 
 # One ancient marker orders the jobs. With the files themselves as inputs, adding a model or a data set to
 # the config would redo every model run.
-CHECKED_FIRST = ancient("inputs.checked")
+CHECKED_FIRST = ancient(layout.INPUTS_CHECKED)
 
 
 def one_of(names):

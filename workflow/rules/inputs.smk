@@ -64,5 +64,5 @@ rule inputs_checked:
         [layout.model_file(model) for model in pipeline.models],
         [pipeline.episode_files(name)[0] for name in datasets_of(Dataset)],
     output:
-        touch("inputs.checked"),
+        touch(layout.INPUTS_CHECKED),
     localrule: True

@@ -1,6 +1,7 @@
 """Where each stage's files lie in a run's folder. The DAG passes wildcards; the stages pass values."""
 
 VERIFIED, REPORT, FAILURE = "verified.json", "report.html", "logs/failure.json"
+INPUTS_CHECKED = "inputs.checked"
 PAPER = "paper/paper.pdf"
 
 

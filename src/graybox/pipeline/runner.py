@@ -38,13 +38,16 @@ def run_dag(pipeline: Pipeline, *, target: str, cores: int | None, options: Sequ
         settings, failure = workdir / "config.json", workdir / layout.FAILURE
         write_json(settings, pipeline.config.model_dump(mode="json"))
         failure.unlink(missing_ok=True)
-        command = [sys.executable, "-m", "snakemake", target, "--nolock", "--cores", str(cores or "all")]
+        command = ["--nolock", "--cores", str(cores or "all")]
         command += ["--snakefile", str(project_folder() / "Snakefile"), "--configfile", str(settings)]
         command += ["--workflow-profile", str(project_folder() / "profiles" / "default")]
         command += ["--quiet", "rules", "host", "reason", *options]
         environment = os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"}
-        if _wait_for(command, workdir, environment):
-            raise _cause(failure)
+        # Snakemake misses changed settings below a job that must run, if their input from it is `ancient`.
+        is_resumed = (workdir / layout.INPUTS_CHECKED).exists() and "--dry-run" not in options
+        for each in ["inputs_checked"] * is_resumed + [target]:
+            if _wait_for([sys.executable, "-m", "snakemake", each, *command], workdir, environment):
+                raise _cause(failure)
 
 
 def _wait_for(command: Sequence[str], workdir: Path, environment: Mapping[str, str]) -> int:
