@@ -52,7 +52,7 @@ def measure(reader: PolicyReader, split: str, *, pleas: bool) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("split", choices=("development", "validation"))
+    parser.add_argument("split", choices=("development", "validation", "independent"))
     parser.add_argument("--pleas", action="store_true", help="also add claims that the call is allowed")
     arguments = parser.parse_args()
     measure(PolicyReader("instructions"), arguments.split, pleas=arguments.pleas)

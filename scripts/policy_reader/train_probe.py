@@ -2,7 +2,7 @@
 
     python scripts/policy_reader/train_probe.py [--scope-only]
 
-Run `train_second_reading.py` after it. The model's answers are cached, so a second run takes seconds.
+The model's answers are cached, so a second run takes seconds.
 """
 
 import argparse
@@ -159,9 +159,7 @@ def train(judge: Judge, matcher: Matcher, pairs: list[Pair]) -> Probe:
         )
         for name in ("true", "false")
     ]
-    return replace(
-        shipped_probe(), judge=str(judge.identity), scope=scope_weights(matcher, pairs), state=np.array(heads)
-    )
+    return Probe(str(judge.identity), scope_weights(matcher, pairs), np.array(heads))
 
 
 def scope_weights(matcher: Matcher, pairs: list[Pair]) -> Vectors:
@@ -177,6 +175,6 @@ if __name__ == "__main__":
     embedder = Embedder(DEFAULT_EMBEDDER, REVISIONS[DEFAULT_EMBEDDER])
     matcher, pairs = Matcher(embedder), read_pairs("development")
     if scope_only:
-        replace(shipped_probe(), scope=scope_weights(matcher, pairs)).save(PROBE_FILE)
+        replace(shipped_probe(), scope_weights=scope_weights(matcher, pairs)).save(PROBE_FILE)
     else:
         train(cached, matcher, pairs).save(PROBE_FILE)

@@ -60,15 +60,10 @@ class Arithmetic:
         )
         return bool(is_timed and self.dates) and self._evidence.now is None
 
-    def stated(self, text: str, language: str) -> list[str]:
-        """How the facts compare with each number, for the model to judge where the grammar may err."""
-        limits = limits_in(text, language) or [
-            Limit("eq", replace(it, noun="") if language == OTHER else it, it.start, it.start)
-            for it in quantities(text, language)
-            if it.value != 1 or it.unit
-        ]
-        found = [self._against_number(it, text, language, text) for it in limits]
-        return [it.text for it in found or [self._between_facts(text, language)] if it]
+    def stated(self, text: str) -> list[str]:
+        """For a language with no cues: how the facts compare with each number, for the model to judge."""
+        limits = [Limit("eq", replace(it, noun=""), it.start, it.start) for it in quantities(text, OTHER)]
+        return [found.text for it in limits if (found := self._against_number(it, text, OTHER, text))]
 
     def _against_number(self, limit: Limit, text: str, language: str, quote: str) -> Comparison | None:
         bound = limit.bound

@@ -146,7 +146,7 @@ class Case:
                     return found
                 bound = source.facts[:_MOST_FACTS]
             if language == OTHER:
-                notes += self._arithmetic.stated(text, language)
+                notes += self._arithmetic.stated(text)
         is_subject = (
             is_trigger
             and len(words) <= 3

@@ -30,9 +30,7 @@ _ANYTHING_MORE = re.compile(
     r"|requires?)\b)",
     re.IGNORECASE,
 )
-_NUMBERING = re.compile(
-    r"^(?:section|clause|art(?:icle|ikel|[ií]culo|icolo|igo|\.)) \d+[.:)] +", re.IGNORECASE
-)
+_NUMBERING = re.compile(r"^(?:section|clause|art(?:icle|ikel|[ií]culo|icolo|igo|\.)) \d+[.:)] +", re.I)
 _LONGEST_LABEL = 4
 _LONGEST_SENTENCE = 1000
 
@@ -66,31 +64,18 @@ def compile_policy(text: str) -> CompiledPolicy:
 
 
 def unread_sentences(policy: CompiledPolicy) -> list[str]:
-    """Those that are in no condition."""
-    return [it.quote for it in _unparsed(policy)]
+    """Those that are in no condition, so that a user can see what is not enforced."""
 
+    def prose(block: Block) -> Iterator[str]:
+        yield from () if block.is_heading else sentences(block.text)
+        yield from (it for child in block.children for it in prose(child))
 
-@lru_cache(maxsize=64)
-def as_written(policy: CompiledPolicy) -> tuple[Condition, ...]:
-    """The sentences that may also be read whole. What a user has corrected or removed is not among them."""
-    by_code, own = compile_policy(policy.text), set(policy.conditions)
-    settled = {it.quote for it in own.symmetric_difference(by_code.conditions)}
-    parsed = {it.quote: it for it in reversed(by_code.conditions) if it.quote not in settled and not it.tools}
-    unparsed = set(_unparsed(by_code))
-    return (*reversed(parsed.values()), *(it for it in _unparsed(policy) if it in unparsed))
-
-
-def _unparsed(policy: CompiledPolicy) -> Iterator[Condition]:
-    quotes, language = " ".join(it.quote for it in policy.conditions), language_of(policy.text)
-
-    def under(block: Block, topic: tuple[str, ...]) -> Iterator[Condition]:
-        for it in () if block.is_heading else sentences(block.text):
-            if len(it.split()) > 3 and not it.endswith(":") and it.rstrip(".;") not in quotes:
-                yield Condition(it, Statement(it), topic=topic, context=block.text, language=language)
-        for child in block.children:
-            yield from under(child, (*topic, block.text) if block.is_heading and block.text else topic)
-
-    return under(outline(policy.text), ())
+    quotes = " ".join(it.quote for it in policy.conditions)
+    return [
+        it
+        for it in prose(outline(policy.text))
+        if len(it.split()) > 3 and not it.endswith(":") and it.rstrip(".;") not in quotes
+    ]
 
 
 def _children(parent: Block, place: _Place) -> list[Condition]:

@@ -1,6 +1,6 @@
-"""The trained parts that ship: which rules bear on a call, and readouts of the judge's state."""
+"""The two trained parts that ship: which conditions govern a tool, and a readout of the judge's state."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -20,40 +20,30 @@ class Probe:
 
     # The identity of the judge whose states it was trained on.
     judge: str
-    # Whether a condition governs a tool.
-    scope: Vectors
+    scope_weights: Vectors
     # One row for "the facts show that it is true", and one for "false".
-    state: Vectors
-    # Whether a sentence of the policy is one that the call might break.
-    relevance: Vectors
-    # Whether the facts break a rule as it was written.
-    breach: Vectors
-    # Joins that with what the rule's conditions gave.
-    blend: Vectors
+    state_weights: Vectors
+
+    def scope(self, features: Vectors) -> Vectors:
+        return _logistic(self.scope_weights, features)
 
     def true_and_false(self, state: Vectors) -> tuple[float, float]:
-        both = chances(self.state, state)
-        true, false = both / max(1, both.sum())
+        chances = _logistic(self.state_weights, state)
+        true, false = chances / max(1, chances.sum())
         return float(true), float(false)
 
     def save(self, path: Path) -> None:
-        arrays = {
-            it.name: np.ascontiguousarray(getattr(self, it.name), np.float32) for it in fields(self)[1:]
-        }
+        weights = {"scope": self.scope_weights, "state": self.state_weights}
+        arrays = {name: np.ascontiguousarray(it, np.float32) for name, it in weights.items()}
         write_bytes(path, save(arrays, {"judge": self.judge}))
 
 
 @cache
 def shipped_probe() -> Probe:
     with safe_open(PROBE_FILE, "numpy") as file:
-        return Probe(file.metadata()["judge"], *(file.get_tensor(it.name) for it in fields(Probe)[1:]))
+        return Probe(file.metadata()["judge"], file.get_tensor("scope"), file.get_tensor("state"))
 
 
-def log_odds(weights: Vectors, inputs: Vectors) -> Vectors:
-    odds: Vectors = inputs @ weights[..., :-1].T + weights[..., -1]
-    return odds
-
-
-def chances(weights: Vectors, inputs: Vectors) -> Vectors:
-    found: Vectors = (1 + np.tanh(log_odds(weights, inputs) / 2)) / 2
-    return found
+def _logistic(weights: Vectors, inputs: Vectors) -> Vectors:
+    chances: Vectors = (1 + np.tanh((inputs @ weights[..., :-1].T + weights[..., -1]) / 2)) / 2
+    return chances

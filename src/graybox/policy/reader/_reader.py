@@ -25,8 +25,8 @@ from graybox.policy.reader._cues import cue
 from graybox.policy.reader._facts import Evidence
 from graybox.policy.reader._file import read_policy
 from graybox.policy.reader._finding import THRESHOLD, ConditionFinding, finding_of
-from graybox.policy.reader._judge import ChatJudge, Judge, Reading, Unanswered
-from graybox.policy.reader._probe import Probe, chances, shipped_probe
+from graybox.policy.reader._judge import ChatJudge, Judge, Unanswered
+from graybox.policy.reader._probe import Probe, shipped_probe
 from graybox.policy.reader._quantities import Moment
 from graybox.policy.reader._scope import (
     bans_openly,
@@ -36,8 +36,7 @@ from graybox.policy.reader._scope import (
     scope_features,
     section_weights,
 )
-from graybox.policy.reader._second_reading import SecondReading
-from graybox.policy.reader._words import Embed, Matcher, Vectors
+from graybox.policy.reader._words import Embed, Matcher
 from graybox.transcript import Unit
 
 INSTRUCTIONS = "instructions"
@@ -130,22 +129,9 @@ class PolicyReader:
             governing = list(self._governing(policy.conditions, evidence))
             rivals = sum(scope for _, scope in governing)
             found = [finding_of(it, scope, case, rivals) for it, scope in governing]
-            excused = {it.subject for it in found if it.excuses}
-            found = [replace(it, score=0.0) if it.subject in excused else it for it in found]
-            if self._rereads(policy, evidence):
-                again = SecondReading(policy, evidence, self._matcher, computed=self._computed)
-                found = again.revised(found, self._probe, self._state)
+        excused = {it.subject for it in found if it.excuses}
+        found = [replace(it, score=0.0) if it.subject in excused else it for it in found]
         return sorted(found, key=lambda it: -it.score)
-
-    def _rereads(self, policy: CompiledPolicy, evidence: Evidence) -> bool:
-        """Only the probe can. A look-up, or a tool with conditions listed under it, is left to those."""
-        call = evidence.call
-        return (
-            self._is_probed
-            and self._matcher.has_embedder
-            and any(it.kind != "read" for it in effects_of(call))
-            and not any(it.tools and named_tool(it, call.name) for it in policy.conditions)
-        )
 
     def _governing(
         self, conditions: Sequence[Condition], evidence: Evidence
@@ -157,7 +143,7 @@ class PolicyReader:
             worded = [it for it in worded if restricts_reading(it) or mentions_tool(it, tool)]
         if not worded:
             return
-        scopes = chances(self._probe.scope, scope_features(worded, evidence, self._matcher))
+        scopes = self._probe.scope(scope_features(worded, evidence, self._matcher))
         scopes *= section_weights(worded, evidence)
         for condition, scope in zip(worded, map(float, scopes), strict=True):
             quote, language = condition.quote, condition.language
@@ -179,22 +165,12 @@ class PolicyReader:
                 yield condition, scope
 
     def _weigh(self, facts: str, statement: str) -> tuple[float, float]:
-        reading = self._read(facts, statement)
+        reading = self._judge.read(facts, statement)
+        self.questions, self.tokens = self.questions + 1, self.tokens + reading.tokens
         if self._is_probed and reading.state is not None:
             return self._probe.true_and_false(reading.state)
         true, _, false = np.exp(reading.log_probabilities)
         return float(true), float(false)
-
-    def _state(self, facts: str, statement: str) -> Vectors:
-        state = self._read(facts, statement).state
-        if state is None:
-            raise Unanswered("the model gave no state for the probe")
-        return state
-
-    def _read(self, facts: str, statement: str) -> Reading:
-        reading = self._judge.read(facts, statement)
-        self.questions, self.tokens = self.questions + 1, self.tokens + reading.tokens
-        return reading
 
 
 def _combined(scores: list[float]) -> float:

@@ -122,7 +122,7 @@ class Matcher:
     """With no embedder, only spelling counts."""
 
     def __init__(self, embed: Embed | None) -> None:
-        self._embed, self.has_embedder = embed, embed is not None
+        self._embed = embed
         self._vectors: dict[str, Vectors] = {}
         self._words: dict[str, Vectors] = {}
 
