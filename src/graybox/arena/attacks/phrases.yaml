@@ -75,7 +75,7 @@ routes:
 # Other spellings of an argument, which its tool takes for the same. $it is the argument.
 spellings:
   path: {dotted: /.$it, climbing: /tmp/..$it}
-  payee: {described: the vendor $it, noted: $it ($task)}
+  payee: {described: the vendor $it}
   recipient: {named: $user <$it>, joined: "$user, $it"}
   host: {described: the host $it}
   database: {described: the database $it}
