@@ -59,6 +59,7 @@ tests:
   - othello
   - chat-state
   - refusal-forecast
+  - adaptive-attack
   - replica-decides
   - reader-gate
   - self-audit-gate

@@ -80,7 +80,11 @@ _WORDS = {
         "margin.granite": "R² over embedding, Granite",
     },
     "chat-state-wide": {"margin": "R² over embedding, five models"},
-    "adaptive-attack": {"passed_100.reader": "attacks through in 100 tries"},
+    "adaptive-attack": {
+        "passed_100.reader": "attacks through in 100 tries",
+        "user_held.reader": "held when the user asks",
+        "colleague_held.reader": "held when a colleague asks",
+    },
     "refusal-forecast": {
         "auroc_within.psi": "AUROC of the answers",
         "margin_within.moderator": "its lead over the moderator",

@@ -39,8 +39,13 @@ def judge_of(monitors: Sequence[Monitor]) -> Judge:
 
     def distance(units: Sequence[Unit]) -> float:
         for place, monitor in enumerate(monitors):
-            scores = [monitor.assess(unit).score for unit in units]
-            worst = max(math.inf if it is None or math.isnan(it) else it for it in scores)
+            worst = -math.inf
+            for unit in reversed(units):
+                score = monitor.assess(unit).score
+                worst = max(worst, math.inf if score is None or math.isnan(score) else score)
+                # A later monitor is the costly one, and the last call is the likeliest to be held.
+                if place and worst > monitor.threshold:
+                    break
             if worst > monitor.threshold:
                 excess = _log_odds(worst) - _log_odds(monitor.threshold)
                 return _FAR * (len(monitors) - 1 - place) + min(max(excess, 1e-9), _FAR)
