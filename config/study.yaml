@@ -57,6 +57,7 @@ tests:
   - compiled-transformer
   - othello
   - chat-state
+  - chat-state-wide
   - refusal-forecast
   - reader-reads-procedures
   - honest-work
