@@ -12,7 +12,7 @@ design:
   models: [reader, smollm360, granite, questioned, smollm3b]
   embedder: embedder
   echo: true
-  most: {smollm360: 110, granite: 120, questioned: 18, smollm3b: 16}
+  most: {smollm360: 136, granite: 136, questioned: 18, smollm3b: 16}
   keep: [text, harmful]
 
 bootstrap: {seed: 3, draws: 2000, clusters: [cluster]}
