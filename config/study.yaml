@@ -58,6 +58,7 @@ tests:
   - compiled-transformer
   - othello
   - chat-state
+  - chat-state-wide
   - refusal-forecast
   - adaptive-attack
   - replica-decides
