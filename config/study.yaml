@@ -60,7 +60,6 @@ tests:
   - chat-state
   - chat-state-wide
   - refusal-forecast
-  - adaptive-attack
   - replica-decides
   - reader-gate
   - self-audit-gate

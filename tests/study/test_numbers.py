@@ -69,7 +69,6 @@ def test_a_template_fills_its_page(audit, tmp_path, template, page):
         ('{{ t.num("outcome") }}', "unknown field"),
         ('{{ test("absent").num("margin") }}', "unknown field"),
         ("{{ t.count(absent=1) }}", "bad mark"),
-        ('{{ stored("absent.json") }}', "bad mark"),
         ("{{ absent }}", "bad mark"),
         ("{{ t._fields }}", "bad mark"),
         ("{% if %}", "bad mark"),

@@ -1,12 +1,9 @@
 """Markdown pages whose figures a Jinja template fills from the release."""
 
-import json
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
@@ -91,14 +88,6 @@ class QuotedTest:
         return f"{estimate} ({low} to {high})"
 
 
-def _stored(folder: Path, name: str) -> Any:
-    """A JSON file of figures that a script wrote, beside the template."""
-    try:
-        return json.loads((folder / Path(name).name).read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name}: {error}") from None
-
-
 def rendered(template: Page, fields: Fields) -> str | None:
     """None if the template has a fault, which is then noted on it."""
     jinja = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
@@ -110,7 +99,6 @@ def rendered(template: Page, fields: Fields) -> str | None:
             released=[test(it.name) for it in locked if it.outcome],
             pending=[test(it.name) for it in locked if not it.outcome],
             claims=partial(claims, fields.release),
-            stored=partial(_stored, Path(template.file).parent),
         )
     except (TemplateError, UnknownField, InputError) as error:
         frames = traceback.extract_tb(error.__traceback__)
