@@ -58,6 +58,7 @@ tests:
   - compiled-transformer
   - othello
   - chat-state
+  - chat-state-wide
   - refusal-forecast
   - replica-decides
   - reader-gate
