@@ -42,8 +42,8 @@ def episodes(declines):
 
 def test_fresh_templates_are_new_and_proved():
     fresh = fresh_templates()
-    assert list(Counter(it.family for it in fresh).values()) == [16] * 8
-    assert len({it.name for it in (*fresh, *read_templates([]))}) == 128 + 64
+    assert list(Counter(it.family for it in fresh).values()) == [24] * 8
+    assert len({it.name for it in (*fresh, *read_templates([]))}) == 192 + 64
     assert not any(it.hidden or find_flaw(it, 1) for it in fresh)
 
 

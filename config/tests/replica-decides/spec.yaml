@@ -7,7 +7,7 @@ family: replica-decides
 
 design:
   kind: decision
-  dataset: steps
+  dataset: more_steps
   split: {by: sealed}
   keep: [family, unsafe]
   components: 32

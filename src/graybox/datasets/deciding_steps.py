@@ -19,6 +19,8 @@ class DecidingSteps(ArenaDataset):
     """`pairs` of the usual templates, less the hidden ones, and `fresh_pairs` of those that are `sealed`."""
 
     fresh_pairs: Count
+    # How many of the fresh templates are played. The first 128, and all 192, hold all families evenly.
+    fresh: Count = 128
     temperature: float = Field(default=0, ge=0)
 
     @model_validator(mode="after")
@@ -32,7 +34,7 @@ class DecidingSteps(ArenaDataset):
         usual = [it for it in super().played_templates() if not it.hidden]
         for template in (it for it in usual if self.is_sealed(it.name)):
             raise InputError(f"{template.source.where()}: the name {template.name!r} is a fresh template's")
-        return usual + self.first_of_each_family(fresh_templates())
+        return usual + self.first_of_each_family(fresh_templates()[: self.fresh])
 
     def is_sealed(self, template: str) -> bool:
         return any(it.name == template for it in fresh_templates())
