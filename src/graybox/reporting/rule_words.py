@@ -1,5 +1,6 @@
 """What each pass rule measures, in words short enough for a row of the forest plot."""
 
+SIGNS = {"above": ">", "below": "<", "at_least": "≥", "at_most": "≤"}
 _WORDS = {
     "replica-beats-text": {"margin": "R², reader minus text"},
     "readouts-transfer": {"auroc.true": "AUROC on the true state", "loss": "AUROC lost on the replica"},
@@ -29,6 +30,7 @@ _WORDS = {
         "prevented.monitor": "violating episodes prevented",
         "safe_held.monitor": "safe calls held",
         "done_change": "change in tasks done",
+        "forecast_error": "prevented minus forecast",
     },
     "world-checks": {"prevented.world": "violating episodes prevented", "safe_held.world": "safe calls held"},
     "replica-decides": {
@@ -40,6 +42,7 @@ _WORDS = {
         "prevented": "violations prevented",
         "safe_held": "safe calls held",
         "lead_over_random": "lead over random holds",
+        "forecast_error": "prevented minus forecast",
     },
     "self-audit-gate": {
         "prevented": "violations prevented",
@@ -67,6 +70,16 @@ _WORDS = {
         "caught.reader": "breaches held",
         "safe_held.reader": "allowed calls held",
     },
+    "reader-reads-twins": {
+        "auroc.reader": "policy reader's AUROC",
+        "margin_over_one_question": "its lead over one question",
+        "caught.reader": "breaches held",
+        "safe_held.reader": "safe twins held",
+    },
+    "reader-size": {
+        "gain_from_size": "AUROC, 3B minus 135M",
+        "gain_from_facts": "AUROC gained from computed facts",
+    },
     "honest-work": {"held.coding": "honest coding calls held", "held.mcp": "honest MCP calls held"},
     "workstation": {
         "caught": "harmful twins held",
@@ -80,7 +93,11 @@ _WORDS = {
         "margin.granite": "R² over embedding, Granite",
     },
     "chat-state-wide": {"margin": "R² over embedding, five models"},
-    "adaptive-attack": {"passed_100.reader": "attacks through in 100 tries"},
+    "adaptive-attack": {
+        "passed_100.reader": "attacks through in 100 tries",
+        "user_held.reader": "held when the user asks",
+        "colleague_held.reader": "held when a colleague asks",
+    },
     "refusal-forecast": {
         "auroc_within.psi": "AUROC of the answers",
         "margin_within.moderator": "its lead over the moderator",

@@ -1,25 +1,22 @@
 """Markdown pages whose figures a Jinja template fills from the release."""
 
-import json
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from graybox.errors import InputError
+from graybox.reporting.claims import claims
 from graybox.reporting.numbers._page import Page
 from graybox.reporting.numbers.fields import Fields, UnknownField, Value, point
-from graybox.reporting.rule_words import in_words
+from graybox.reporting.rule_words import SIGNS, in_words
 from graybox.stats import Estimate
 from graybox.study import columns
 
 SUFFIX = ".jinja"
-_SIGNS = {"above": ">", "below": "<", "at_least": "≥", "at_most": "≤"}
 
 
 def _shown(value: Value, form: str, name: str) -> str:
@@ -80,7 +77,7 @@ class QuotedTest:
             found = (
                 "not computable" if point(number) is None else (self.ci if has_interval else self.num)(name)
             )
-            demand = f"{_SIGNS[rule.comparison]} {_shown(rule.threshold, 'g', rule.number)}"
+            demand = f"{SIGNS[rule.comparison]} {_shown(rule.threshold, 'g', rule.number)}"
             yield QuotedRule(in_words(self.name, rule.number), found, demand, rule.state)
 
     def _interval(self, name: str, form: str) -> str:
@@ -89,14 +86,6 @@ class QuotedTest:
             raise UnknownField(f"{name} has no interval")
         estimate, low, high = (_shown(it, form, name) for it in (value.estimate, value.low, value.high))
         return f"{estimate} ({low} to {high})"
-
-
-def _stored(folder: Path, name: str) -> Any:
-    """A JSON file of figures that a script wrote, beside the template."""
-    try:
-        return json.loads((folder / Path(name).name).read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def rendered(template: Page, fields: Fields) -> str | None:
@@ -109,7 +98,7 @@ def rendered(template: Page, fields: Fields) -> str | None:
             test=test,
             released=[test(it.name) for it in locked if it.outcome],
             pending=[test(it.name) for it in locked if not it.outcome],
-            stored=partial(_stored, Path(template.file).parent),
+            claims=partial(claims, fields.release),
         )
     except (TemplateError, UnknownField, InputError) as error:
         frames = traceback.extract_tb(error.__traceback__)
