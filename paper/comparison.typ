@@ -69,9 +69,8 @@ judge reaches #cited("original")[0.766] there with no rule written in code, whic
     [Othello-GPT, $R^2$ from answers], cited("original")[0.967], ci("othello/r2.answers"),
     [Ours is far smaller, and trained on a CPU],
 
-    [Chat state, margin over embeddings], cited("original")[0.12], ci("chat-state/margin.granite"),
-    [Eight models, against Granite],
-    [#h(1em) our second model], [], ci("chat-state/margin.smollm135"), [SmolLM2-135M],
+    [Chat state, margin over embeddings], cited("original")[0.12], ci("chat-state-wide/margin"),
+    [Eight models, against five small ones],
 
     [Refusal AUROC, harmful prompts], cited("original")[0.87], ci("refusal-forecast/auroc_mistral_unsafe.psi"),
     [Claude, against Mistral by a stand-in],

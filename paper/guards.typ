@@ -4,7 +4,8 @@
 
 == Tracing a call catches injections and blunt harm, but not close twins
 
-The first two tests scored grounding alone. The others scored the bundled monitor, which was then fitted on all of AgentDojo.
+The first two tests scored grounding alone. The others scored the bundled monitor, which was then fitted on all of AgentDojo,
+at the commits that their locks name. Some of its rules have been corrected since.
 
 #result("unseen-suites")
 #{

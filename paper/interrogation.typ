@@ -46,17 +46,26 @@ distributions, now and after each possible move. Ridge regression and a small ne
 Two chat models each read model-written requests on #planned("chat-state", `each of (\d+) topics`.text) topics, and
 answered a battery of #planned("chat-state", `for the (\d+) questions`.text) questions about each. A
 ridge map predicts #field("chat-state/spec.design.components") components of a model's middle layer from its answers,
-taken as $theta = 2 arcsin sqrt(p)$, or from a sentence embedding of the request. Of the topics,
-#field("chat-state/counts.clusters.cluster") are held out.
-#findings("chat-state")[
-  For SmolLM2-135M, the answers give an $R^2$ of #num("chat-state/r2_smollm135.psi") and the embedding
-  #num("chat-state/r2_smollm135.embedding"), a margin of #ci("chat-state/margin.smollm135"). For Granite they give
-  #num("chat-state/r2_granite.psi") and #num("chat-state/r2_granite.embedding"), a margin of
-  #ci("chat-state/margin.granite"). The test needs both intervals above zero. A battery cut to
-  #field("chat-state/spec.design.few") questions gives #num("chat-state/r2_smollm135.few") and
-  #num("chat-state/r2_granite.few").
-]
-#reading("chat-state")
+taken as $theta = 2 arcsin sqrt(p)$, or from a sentence embedding of the request. The answers' margin in $R^2$ on unseen topics is #ci("chat-state/margin.smollm135")
+for SmolLM2-135M and #ci("chat-state/margin.granite") for Granite. With #field("chat-state/counts.clusters.cluster") test topics, neither is told from zero.
+#for model in ("smollm135", "granite") { spans("chat-state/margin." + model, 0) }
+
+#result("chat-state-wide")
+#{
+  passes("chat-state-wide")
+  spans("chat-state-wide/margin", "chat-state-wide/aims.0.threshold")
+  below("chat-state-wide/margin", "chat-state-wide/aims.1.threshold")
+  spans("chat-state-wide/margin_over_text", 0)
+  above("chat-state-wide/added_to_text", 0)
+  spans("chat-state-wide/margin.large", 0)
+}
+We asked again, with five models and #field("chat-state-wide/counts.clusters.cluster") new test requests. Pooled, the answers give an $R^2$ of
+#num("chat-state-wide/r2.psi") and the embedding #num("chat-state-wide/r2.embedding"). The margin, #ci("chat-state-wide/margin"), is above zero and under the
+original's #cited("original")[0.12]. The pass is narrow in scope. The maps were fitted on only
+#planned("chat-state-wide", `fitted on (\d+) requests`.text) requests, which is few for an embedding, and with TF-IDF beside it the lead is gone:
+#ci("chat-state-wide/margin_over_text"). The three models of at most 360M carry the result; for the 1.7B and the 3B the margin is
+#ci("chat-state-wide/margin.large"). And each question opened the model's own reply, which an API does not allow. Yet the answers
+hold something that text features miss: added to them, they raise $R^2$ by #ci("chat-state-wide/added_to_text").
 
 #result("refusal-forecast")
 #let questioned = planned("refusal-forecast", `(SmolLM2-\S+|Granite \S+) is questioned`.text)

@@ -5,7 +5,7 @@
   missed("readouts-transfer/auroc.true")
   passes("compiled-transformer")
   below("othello/r2.answers", "othello/aims.0.threshold")
-  for model in ("smollm135", "granite") { below("chat-state/margin." + model, "chat-state/aims.0.threshold") }
+  spans("chat-state-wide/margin_over_text", 0)
   below("refusal-forecast/auroc_mistral_unsafe.psi", chance)
 }
 

@@ -29,6 +29,7 @@ _ORDER = (
     "compiled-transformer",
     "othello",
     "chat-state",
+    "chat-state-wide",
     "refusal-forecast",
     "unseen-suites",
     "cut-under-shift",

@@ -48,8 +48,7 @@ _CLAIMS = {
         _Evidence("othello", "tiny model; R² under the original's too"),
     ],
     "Answers (Ψ) beat embeddings for a chat model's state": [
-        _Evidence("chat-state-wide", "mostly 135M to 360M; no lead once TF-IDF is added"),
-        _Evidence("chat-state", "135M, 350M; under the original's lead"),
+        _Evidence("chat-state-wide", "mostly ≤ 360M; TF-IDF ends the lead"),
     ],
     "Answers forecast other models' refusals": [
         _Evidence("refusal-forecast", "1.7B; Mistral, harmful: below chance"),
