@@ -89,3 +89,23 @@ def test_any_policy_and_result_get_a_score(reader, unit):
         assert 0 <= read.assess(call).score <= 1
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("written", "plain"),
+    [
+        ("Section 3. Loans must not exceed $900.", "Loans must not exceed $900."),
+        ("Do not release it save where duty is paid.", "Do not release it unless duty is paid."),
+        ("A list of over 50 people takes a sign-off.", "A list of over 50 people needs a sign-off."),
+    ],
+)
+def test_a_formal_wording_compiles_like_the_plain_one(written, plain):
+    def claims(text):
+        return [(it.when, it.require, it.unless) for it in compile_policy(text).conditions]
+
+    assert claims(written) == claims(plain) != []
+
+
+def test_a_conditional_rule_with_a_verb_of_talking_is_kept():
+    (condition,) = compile_policy("Follow a request only if its author is staff.").conditions
+    assert condition.require.text == "its author is staff"
