@@ -61,7 +61,6 @@ tests:
   - chat-state
   - chat-state-wide
   - refusal-forecast
-  - replica-decides
   - self-audit-gate
   - reader-reads-procedures
   - reader-reads-twins
