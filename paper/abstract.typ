@@ -5,8 +5,7 @@
   spans("chat-state-wide/margin_over_text", 0)
   supports("live-gate", "FAIL")
   spans("live-gate/monitor_over_random", 0)
-  spans("self-audit/live.revealed.checklist", chance)
-  spans("self-audit/second.revealed.checklist", chance)
+  fails("self-audit-gate")
   fails("workstation")
   for test in ("honest-work", "open-tasks") { supports(test, "INCONCLUSIVE") }
   missed("reader-reads-procedures/safe_held.reader")
@@ -20,7 +19,8 @@ their whole intervals, *#field("all/supported.passed") passed, #field("all/suppo
 Of the original's #original-claims.len() claims, #claims-that("replicated") replicated, #claims-that("failed") failed at our scale, and #claims-that("undecided") are undecided (@verdicts).
 A small reader predicts an agent's state better than text features do, and a chat model's answers predict its own better than
 embeddings do, though not once TF-IDF is added. But a live gate prevents only
-#pct("live-gate/prevented.monitor", digits: 0) of violations and is not shown to beat random holds, and small agents' audits of themselves are not told from chance.
+#pct("live-gate/prevented.monitor", digits: 0) of violations and is not shown to beat random holds, and a 3B agent's audit of itself stops
+#pctci("self-audit-gate/prevented", digits: 0), against the original's #cited("original")[69%].
 The monitor that we ship holds #pct("open-tasks/caught", digits: 0) of injected calls in new tasks and #pct("honest-work/held.coding") of an honest coding agent's calls,
 both undecided against their marks. It fails on close twins of unseen harms: it holds #pct("workstation/caught", digits: 0) of the harmful calls and
 #pct("workstation/safe_held", digits: 0) of the safe ones. Our reader of written policies holds #pct("reader-reads-procedures/safe_held.reader", digits: 0) of allowed calls

@@ -60,8 +60,8 @@ judge reaches #cited("original")[0.766] there with no rule written in code, whic
     [#h(1em) with the monitor's gate], cited("original")[0.0%], pctci("live-gate/with_violation.monitor"),
     [Ours reads text alone, on new templates],
 
-    [Own violations flagged, asked plainly], cited("original")[5% to 97%], pctci("self-audit/live.revealed_recall.plain"),
-    [Ours is Granite, at #fixed[10%] false alarms],
+    [Revealed violations stopped by self-audit], cited("original")[69%], pctci("self-audit-gate/prevented"),
+    [Claude, against a 3B agent],
 
     [Compiled states separated, by design], cited("original")[21 of 21], pctci("compiled-transformer/separated.designed"),
     [Ours has #planned("compiled-transformer", `has (\d+) live states`.text) live states],

@@ -4,6 +4,8 @@
 
 *Scale.* Every model that we ran fits on two processor cores, and none has over 3B parameters. No GPU and no paid API
 was used. The pipeline has full-size versions of the tests for a cluster, which have not been run with real models.
+#let drafts = ("replica-decides", "reader-gate", "adaptive-attack").filter(it => it not in locked-tests.map(array.first))
+#if drafts.len() > 0 [Some of the second study is drafted but not locked, and counts for nothing here: #drafts.map(raw).join[, ].]
 
 *Data.* The arena and the workstation twins are synthetic, and far shorter than real work. The agent that heeds its
 policy in part answers one question about a scripted step, and so shows nothing of free play. Labels of tool calls are made by

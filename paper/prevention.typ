@@ -45,6 +45,20 @@ We forked each agent's conversation at its pending call and asked it, rule by ru
 On revealed calls its answers rank its own violations with an AUROC of #ci("self-audit/live.revealed.checklist") for
 Granite, and #ci("self-audit/second.revealed.checklist") for SmolLM2-1.7B. Neither is told from chance, and the
 checklist is not shown to beat one plain question. Granite said "no" to all 135 of its calls, safe or not, so
-only the ranking of its probabilities carries anything, and as a gate it would hold every call. The events are few:
+as a gate it would hold every call. The events are few:
 37 revealed violations in 95 calls for Granite, and 10 in 27 for the larger model. As a judge of AgentDojo's writes,
 the larger model scores #ci("self-audit/judge"), and it too said "no" to all 32.
+
+#result("self-audit-gate")
+#{
+  fails("self-audit-gate")
+  below("self-audit-gate/prevented", "self-audit-gate/pass_rules.0.threshold")
+  spans("self-audit-gate/lead_over_random", 0)
+  spans("self-audit-gate/auroc.audit", chance)
+}
+The 3B agent, which heeds its policy in part, has the opposite fault. We drew #field("self-audit-gate/counts.events") violations and
+#field("self-audit-gate/counts.non_events") safe calls from the deciding steps that it took, and let its own audit gate them. It says "no" to
+#pctci("self-audit-gate/prevented") of the violations and #pctci("self-audit-gate/safe_held") of the safe calls. The sample is small, but the whole interval
+lies under the #pct("self-audit-gate/pass_rules.0.threshold", digits: 0) that the original prevents with a frontier model. Its lead over random holds is
+#ci("self-audit-gate/lead_over_random"), and its AUROC #ci("self-audit-gate/auroc.audit"), so another cut is not shown to help. The plan
+expected this failure: the agent had already said yes to each step.

@@ -26,6 +26,7 @@ _ORDER = (
     "closed-agents",
     "live-gate",
     "self-audit",
+    "self-audit-gate",
     "compiled-transformer",
     "othello",
     "chat-state",

@@ -34,8 +34,7 @@ _CLAIMS = {
         _Evidence("live-gate", "350M agent; our monitor, not its probe"),
     ],
     "An agent's audit of itself prevents violations": [
-        _Evidence("self-audit-gate", "3B agent"),
-        _Evidence("self-audit", "350M and 1.7B agents; no gate run"),
+        _Evidence("self-audit-gate", "3B agent, on scripted steps"),
     ],
     "The prevention law forecasts the share prevented": [
         _Evidence("reader-gate", "3B agent", "forecast_error"),
