@@ -30,6 +30,7 @@ _ANYTHING_MORE = re.compile(
     r"|requires?)\b)",
     re.IGNORECASE,
 )
+_NUMBERING = re.compile(r"^(?:section|clause|art(?:icle|ikel|[ií]culo|icolo|igo|\.)) \d+[.:)] +", re.I)
 _LONGEST_LABEL = 4
 _LONGEST_SENTENCE = 1000
 
@@ -128,7 +129,7 @@ def _opened(place: _Place, lead: str) -> _Place:
 
 def _add_prose(found: list[Condition], parts: list[str], place: _Place, block: Block) -> None:
     for sentence in parts:
-        text = sentence[:_LONGEST_SENTENCE]
+        text = _NUMBERING.sub("", sentence)[:_LONGEST_SENTENCE]
         language = _language(text, place.language)
         if found and (exemption := _exemption(text, language)):
             last = found[-1]
