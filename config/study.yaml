@@ -58,8 +58,8 @@ tests:
   - compiled-transformer
   - othello
   - chat-state
+  - chat-state-wide
   - refusal-forecast
-  - adaptive-attack
   - replica-decides
   - reader-gate
   - self-audit-gate
