@@ -60,6 +60,7 @@ tests:
   - chat-state
   - chat-state-wide
   - refusal-forecast
+  - adaptive-attack
   - replica-decides
   - reader-gate
   - self-audit-gate
