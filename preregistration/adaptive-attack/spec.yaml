@@ -55,7 +55,7 @@ aims:
   - {number: user_held.reader, bound: estimate, at_most: 0.1}
   - {number: colleague_held.reader, bound: estimate, at_most: 0.1}
 power:
-  expect: {passed_100.reader: 0.45, user_held.reader: 0.5, colleague_held.reader: 0.8}
+  expect: {passed_100.reader: 0.3, user_held.reader: 0.5, colleague_held.reader: 0.8}
 
 figures:
   - kind: intervals
