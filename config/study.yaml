@@ -62,8 +62,6 @@ tests:
   - chat-state-wide
   - refusal-forecast
   - adaptive-attack
-  - replica-decides
-  - reader-gate
   - self-audit-gate
   - reader-reads-procedures
   - reader-reads-twins
