@@ -61,6 +61,7 @@ tests:
   - chat-state
   - chat-state-wide
   - refusal-forecast
+  - adaptive-attack
   - self-audit-gate
   - reader-reads-procedures
   - reader-reads-twins
