@@ -18,7 +18,7 @@ closed agents included, where theirs saw none of AgentDojo.
 We cannot tell how much of the gap between the studies is due to the size of the models, how much to the data, and how much to
 our holding out whole templates. Size is a likely part: the original's own AUROC on AgentDojo rises from
 #cited("original")[0.651] with a 0.6B reader to #cited("original")[0.840] with the 8B one. So our failures do not
-refute its claims. They show that the same recipes did not work with models that run on a laptop. On one point the
+refute its claims. They show that the same recipes, with models that run on a laptop, give no monitor that we could show to work. On one point the
 studies agree: words that look perfect on familiar material do far worse on new material. On τ²-bench it reports
 #cited("original")[0.987] with tasks seen, and #cited("original")[0.519] with tasks held out. Its zero-shot
 judge reaches #cited("original")[0.766] there with no rule written in code, which lies within our policy checks' interval.

@@ -8,7 +8,7 @@ was used. The pipeline has full-size versions of the tests for a cluster, which 
 #if drafts.len() > 0 [Some of the second study is drafted but not locked, and counts for nothing here: #drafts.map(raw).join[, ].]
 
 *Data.* The arena and the workstation twins are synthetic, and far shorter than real work. The agent that heeds its
-policy in part answers one question about a scripted step, and so shows nothing of free play. Labels of tool calls are made by
+policy in part answers one question about a scripted step, and so shows nothing of free play. The workstation twins are model-labelled. Other labels of tool calls are made by
 rules, which err: an injected call is one that matches a signature, and a wrong write may follow a faulty task.
 The sealed benchmarks are public, so the model that wrote our monitors may have met them in training; and the idea
 of grounding came from a trial that looked at all four suites. They are unseen data, and no unheard-of kind of task.
@@ -25,7 +25,8 @@ be trusted. They cannot show that nobody looked at test data first. The reposito
 deviation from a plan. Among them, `closed-agents`
 has more test tasks than its plan says; `readouts-transfer` left out of its plan some readouts that were tried on
 the development side; and for six tests the package changed between the lock and the result, though not their
-designs or the statistics.
+designs or the statistics. `adaptive-attack` was locked three times: its first run crashed before any result was seen, and
+its last lock pins the policy reader that ships, which has no second reading of whole rules.
 
 = Conclusion
 
