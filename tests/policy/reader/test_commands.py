@@ -78,6 +78,7 @@ def conditions(**entry):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
+        ("p.md", b"\n", "it is empty"),
         ("p.md", b"%PDF-1.7", "not plain text"),
         ("p.md", b"Fine.\nNever pay \xa3 5.", "line 2"),
         ("p.json", b"{\n,", "line 2"),
@@ -85,6 +86,8 @@ def conditions(**entry):
         ("p.json", conditions(require="r", tool=["a"]), "condition 1: unknown key 'tool'"),
         ("p.json", conditions(require={"any": []}), "condition 1"),
         ("p.json", conditions(require={"text": "t", "check": "args.a <"}), "not an expression"),
+        ("p.json", conditions(require={"text": "t", "check": "arg.a < 1"}), "names arg,"),
+        ("p.json", conditions(requires="t"), "has 'quote', 'requires'"),
     ],
 )
 def test_a_bad_file_is_named_with_its_fault(tmp_path, capsys, name, content, cause):

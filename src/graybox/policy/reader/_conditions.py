@@ -122,7 +122,8 @@ def from_json(document: Any) -> CompiledPolicy:
 
 def condition_from_json(entry: Any) -> Condition:
     if not isinstance(entry, dict) or not {"quote", "require"} <= set(entry):
-        raise InputError('it must be an object with "quote" and "require"')
+        keys = f", and has {', '.join(map(repr, entry))}" if isinstance(entry, dict) and entry else ""
+        raise InputError(f'it must be an object with "quote" and "require"{keys}')
     kinds = {"quote": str, "context": str, "language": str, "permits": bool, "tools": list, "topic": list}
     fields: dict[str, Any] = {}
     for name, value in entry.items():

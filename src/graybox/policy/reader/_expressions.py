@@ -18,6 +18,8 @@ from graybox.policy.reader._verdict import Verdict
 from graybox.transcript import bare_name
 
 _LONGEST = 500
+_TYPES = ("bool", "bytes", "double", "int", "uint", "list", "map", "null_type", "string", "type")
+_MACRO_VARIABLE = re.compile(r"\.\s*(?:all|exists|exists_one|map|filter)\(\s*(\w+)")
 _STRING_OR_INTEGER = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\[\d+\])|(?<![\w.])(\d+)(?![\w.])""")
 
 
@@ -33,9 +35,13 @@ def parsed(check: str) -> Any:
     # CEL does not mix integers with doubles, and JSON does not tell them apart: all numbers are doubles.
     doubled = _STRING_OR_INTEGER.sub(lambda it: it[1] or f"{it[2]}.0", check)
     try:
-        return _environment().compile(doubled)
+        tree = _environment().compile(doubled)
     except CELParseError:
         raise InputError(f"the check {check!r} is not an expression of CEL") from None
+    names = {str(it.children[0]) for it in tree.find_data("ident")}
+    if unknown := names - {"args", "results", "earlier", *_TYPES, *_MACRO_VARIABLE.findall(check)}:
+        raise InputError(f"the check {check!r} names {min(unknown)}, and may read args, results and earlier")
+    return tree
 
 
 def checked(check: str, evidence: Evidence) -> Verdict | None:

@@ -20,6 +20,8 @@ def read_policy(path: Path) -> CompiledPolicy:
         text = content.decode(json.detect_encoding(content))
         if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
             raise InputError("it is not plain text; save it as text or Markdown")
+        if not text.strip():
+            raise InputError("it is empty")
         is_compiled = path.suffix.lower() == ".json" or '"graybox_conditions"' in text[:100]
         return from_json(json.loads(text)) if is_compiled else compile_policy(text)
     except UnicodeDecodeError as error:
