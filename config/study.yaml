@@ -61,7 +61,7 @@ tests:
   - chat-state
   - chat-state-wide
   - refusal-forecast
-  - adaptive-attack
+  # adaptive-attack is locked and not yet scored: run it in a checkout of its lock's commit.
   - self-audit-gate
   - reader-reads-procedures
   - reader-reads-twins
