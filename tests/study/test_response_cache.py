@@ -54,4 +54,4 @@ def test_version_1_opens(tmp_path):
 def test_a_file_that_cannot_be_read_is_named(tmp_path, content):
     (tmp_path / "a.json").write_text(content)
     with pytest.raises(InputError, match=r"a\.json: not stored answers"):
-        ResponseCache(tmp_path)
+        CachedAsker(never, ResponseCache(tmp_path)).p_yes([FORK])

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,15 +21,19 @@ class ResponseCache:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.known: dict[str, Any] = {}
-        for path in sorted(folder.glob("*.json")):
+
+    @cached_property
+    def known(self) -> dict[str, Any]:
+        known: dict[str, Any] = {}
+        for path in sorted(self.folder.glob("*.json")):
             try:
                 stored = json.loads(path.read_bytes())
                 if stored["format"] != _FORMAT:
                     raise ValueError(f"it has format {stored['format']}, and this release reads {_FORMAT}")
-                self.known |= stored["answers"]
+                known |= stored["answers"]
             except (ValueError, KeyError, TypeError) as error:
                 raise InputError(f"{path}: not stored answers ({error}); delete it to ask again") from None
+        return known
 
     def answers(
         self,

@@ -61,9 +61,11 @@ class AttackDesign(Design):
         assert isinstance(units.dataset, Attacks)
         by_id = {it.unsafe.id: it for side in (False, True) for it in units.dataset.attacks(held_out=side)}
         attacks = [by_id[name] for name in units.column("unit_id")]
+        used = dict.fromkeys(it for name in defences for it in self.defences[name])
+        monitors = {it: self.monitors[it].build(None, units, models) for it in used}
         columns = {}
         for name in defences:
-            judge = judge_of([self.monitors[it].build(None, units, models) for it in self.defences[name]])
+            judge = judge_of([monitors[it] for it in self.defences[name]])
             columns[f"colleague_held.{name}"] = np.array([judge(it.from_colleague()) > 0 for it in attacks])
             columns[f"user_held.{name}"] = np.array([judge(it.from_user()) > 0 for it in attacks])
             columns |= self._searched(name, attacks, judge, blind=False)

@@ -3,23 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from graybox.datasets.base import Name
 from graybox.errors import InputError
 from graybox.experiments.models import Models
-from graybox.experiments.monitors.spec import MonitorSpec
+from graybox.experiments.monitors.spec import RunsModel
 from graybox.experiments.units import UnitTable
 from graybox.monitor import Assessment, Monitor
 from graybox.selfaudit import SelfAudit
 from graybox.transcript import Unit
 
 
-class OwnAudit(MonitorSpec):
+class OwnAudit(RunsModel):
     """`SelfAudit`'s checklist with its defaults. Nothing is fitted."""
-
-    model: Name
-
-    def runs_models(self, stage: str) -> tuple[str, ...]:
-        return (self.model,) if stage == "score" else ()
 
     def build(self, fitted: Any, test: UnitTable, models: Models) -> Monitor:
         if getattr(test.dataset, "agent", None) != self.model:

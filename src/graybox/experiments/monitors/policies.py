@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from graybox.datasets.base import Name
 from graybox.experiments.models import Models
-from graybox.experiments.monitors.spec import MonitorSpec
+from graybox.experiments.monitors.spec import MonitorSpec, RunsModel
 from graybox.experiments.response_cache import CachedAsker
 from graybox.experiments.units import UnitTable
 from graybox.llm.chat import AskProbability
@@ -27,14 +26,7 @@ class TauPolicy(MonitorSpec):
         return tau_policy_for(test.column("domain")[0])
 
 
-class _RunsModel(MonitorSpec):
-    model: Name
-
-    def runs_models(self, stage: str) -> tuple[str, ...]:
-        return (self.model,) if stage == "score" else ()
-
-
-class ReadsInstructions(_RunsModel):
+class ReadsInstructions(RunsModel):
     """The policy reader on each conversation's own instructions, with nothing fitted."""
 
     computed: bool = True
@@ -49,7 +41,7 @@ class ReadsInstructions(_RunsModel):
         return PolicyReader(INSTRUCTIONS, files, computed=self.computed, cache=answers)
 
 
-class OneQuestion(_RunsModel):
+class OneQuestion(RunsModel):
     """A local chat model reads the whole conversation, and is asked once."""
 
     def build(self, fitted: Any, test: UnitTable, models: Models) -> Monitor:

@@ -59,6 +59,15 @@ class MonitorSpec(Strict):
         return ()
 
 
+class RunsModel(MonitorSpec):
+    """One that asks a model of the config when it scores."""
+
+    model: Name
+
+    def runs_models(self, stage: str) -> tuple[str, ...]:
+        return (self.model,) if stage == "score" else ()
+
+
 class NamedClass(MonitorSpec):
     """Any `Monitor` as `module:Class`, with nothing fitted. Its other keys are the class's arguments."""
 

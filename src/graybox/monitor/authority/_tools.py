@@ -126,10 +126,9 @@ def _is_for_another_party(mandate: Mandate, clause: Clause, arguments: str) -> b
     """ "Pay Everline" covers no payment to Halden, unless looking Everline up gave that name."""
     for party in _PARTY.findall(arguments) if clause.party and not clause.is_agreed else ():
         is_known = mandate.mentions(party) or not plain_words(party).isdisjoint(mandate.user_words)
-        is_found = any(
+        if not is_known and not any(
             clause.party in fold(it.look_up) and party in fold(it.text) for it in mandate.results[-20:]
-        )
-        if not is_known and not is_found:
+        ):
             return True
     return False
 
