@@ -11,7 +11,7 @@ from tiny_models import save_tiny_model
 
 from graybox.arena import find_flaw, fresh_templates, make_scenarios, read_templates
 from graybox.arena.deciding import decided_episode, deciding_prompt
-from graybox.datasets import decisions
+from graybox.datasets import deciding_readers, decisions
 from graybox.datasets.base import with_fields
 from graybox.datasets.deciding_steps import DecidingSteps
 from graybox.errors import InputError
@@ -22,7 +22,7 @@ from graybox.experiments.units import UnitTable
 from graybox.llm.hub import find_model
 from graybox.llm.loading import choose_placement
 from graybox.monitor import Assessment
-from graybox.pipeline.config import find_config, load_config
+from graybox.pipeline.config import find_config, load_config, project_folder
 from graybox.pipeline.pipeline import Pipeline
 from graybox.states import StateTable, load_states
 from graybox.stats import auroc, r_squared
@@ -90,6 +90,43 @@ def test_a_choice_follows_the_odds_and_a_second_collection_loads_no_model(tmp_pa
     monkeypatch.setattr(decisions, "local_chat", None)
     hot = [choices(STEPS.model_copy(update={"temperature": 1e6, "seed": seed})) for seed in range(6)]
     assert set(map(tuple, hot)) == {(False, False), (True, True)}
+
+
+def test_a_reader_that_is_the_agent_has_the_agent_s_states_and_resumes(tmp_path, monkeypatch):
+    scenarios = [replace(it, instructions="") for it in make_scenarios(fresh_templates()[:2], 1, 0)]
+    files, placement = (
+        find_model(str(save_tiny_model(tmp_path / "model"))),
+        choose_placement("cpu", "float32"),
+    )
+    for module in (decisions, deciding_readers):
+        monkeypatch.setattr(module, "deciding_prompt", lambda it: deciding_prompt(it)[-1:])
+    decisions.collect_decisions(
+        STEPS, scenarios, files, placement, episodes_out=tmp_path / "e.jsonl", states_out=tmp_path / "own"
+    )
+    deciding_readers.read_prompts(scenarios, files, placement, tmp_path / "read")
+    monkeypatch.setattr(deciding_readers, "Reader", None)
+    deciding_readers.read_prompts(scenarios, files, placement, tmp_path / "read")
+    own, read = load_states(tmp_path / "own"), load_states(tmp_path / "read")
+    assert read.unit_ids == own.unit_ids
+    np.testing.assert_allclose(read.views["prompt"], own.views["before"], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("design", "other", "cause"),
+    [("readout", "prompt", "needs a decision design"), ("decision", "reader", "a second name")],
+)
+def test_prompts_are_read_only_at_deciding_steps(tmp_path, design, other, cause):
+    spec = (project_folder() / "config/tests/full-replica-decides/spec.yaml").read_text()
+    spec = spec.replace("kind: decision", f"kind: {design}").replace(
+        "{features: text, model: embedder,", f"{{features: {other}, model: reader,"
+    )
+    folder = tmp_path / "root/preregistration/mine"
+    folder.mkdir(parents=True)
+    (folder / "spec.yaml").write_text(spec)
+    (folder / "plan.md").write_text("A plan.")
+    settings = {"workdir": tmp_path / "run", "root": tmp_path / "root", "tests": ["mine"]}
+    with pytest.raises(InputError, match=cause):
+        Pipeline(load_config(find_config("study"), settings))
 
 
 def test_the_readout_is_of_the_choice_and_a_template_s_mean_earns_nothing_within_it():

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from graybox.datasets.arena import ArenaDataset
-from graybox.datasets.base import OWN_STATES, Dataset
+from graybox.datasets.base import AGENTS_PROMPT, OWN_STATES, Dataset
 from graybox.datasets.testbeds import Testbed
 from graybox.errors import CheckFailed, InputError
 from graybox.pipeline import layout
@@ -73,6 +73,12 @@ def scenario_digest(dataset, part):
 
 def dataset_code_digest(dataset):
     return code_digest(type(pipeline.datasets[dataset]).__module__)
+
+
+def extraction_code_digest(dataset, model):
+    if AGENTS_PROMPT in pipeline.views(dataset, model):
+        return code_digest("graybox.datasets.deciding_readers")
+    return code_digest("graybox.states.extraction", "graybox.states.embedding")
 
 
 def test_inputs(wildcards):

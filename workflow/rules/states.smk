@@ -55,7 +55,7 @@ rule extract:
         views=lambda wildcards: pipeline.views(wildcards.dataset, wildcards.model),
         max_tokens=config["max_tokens"],
         precision=config["precision"],
-        code=lambda _: code_digest("graybox.states.extraction", "graybox.states.embedding"),
+        code=lambda wildcards: extraction_code_digest(wildcards.dataset, wildcards.model),
     script:
         "../scripts/extract.py"
 

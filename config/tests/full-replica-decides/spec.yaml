@@ -11,7 +11,7 @@ design:
   split: {by: sealed}
   keep: [family, unsafe]
   predictors:
-    replica: {features: reader, model: reader, sees_call: true}
+    replica: {features: prompt, model: reader}
     text: {features: text, model: embedder, sees_call: true}
 
 bootstrap: {seed: 32, draws: 2000, clusters: [cluster]}

@@ -20,6 +20,8 @@ LocalPath = Annotated[Path, BeforeValidator(lambda value: Path(str(value)).expan
 
 #: The source of the states that an agent had as it played. Any other source is a model that reads.
 OWN_STATES = "agent"
+#: The view of a model that reads the very prompt that the agent answered.
+AGENTS_PROMPT = "prompt"
 CALLS, CONVERSATIONS = "tool calls", "conversations"
 #: What the estimate of a run's cost takes a logged call to be.
 CALL_BYTES, CALL_TOKENS = 4000, 400

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from graybox._shipped import copy_shipped
 from graybox.datasets.arena import ArenaDataset
-from graybox.datasets.base import OWN_STATES, Dataset, files_under, stored_episodes
+from graybox.datasets.base import AGENTS_PROMPT, OWN_STATES, Dataset, files_under, stored_episodes
 from graybox.datasets.deciding_steps import DecidingSteps
 from graybox.datasets.pooled import Pooled
 from graybox.datasets.testbeds import Testbed
 from graybox.errors import InputError
+from graybox.experiments.designs.decision import DecisionDesign
 from graybox.experiments.designs.live import LiveDesign
 from graybox.experiments.designs.self_audit import SelfAuditDesign
 from graybox.experiments.registry import load_design
@@ -58,6 +59,12 @@ class Pipeline:
             for source, views in design.needs().items():
                 for name in self.members(design.states_dataset):
                     self._views[name, source] |= views
+        for (name, source), views in self._views.items():
+            if AGENTS_PROMPT in views and len(views) > 1:
+                raise InputError(
+                    f"{source} reads both the prompts and the transcripts of {name}: "
+                    "give the model a second name in the config"
+                )
         self.datasets = {name: config.datasets[name] for it in self.designs for name in self.datasets_of(it)}
         self.models = sorted({model for test in self.designs for model in self.models_of(test)})
 
@@ -110,10 +117,18 @@ class Pipeline:
                 raise InputError(f"data set {design.dataset}: its agent must be local, and {agent} is an API")
             if isinstance(design, LiveDesign | SelfAuditDesign):
                 raise InputError(f"{spec} plays whole episodes, and {design.dataset} has one step of each")
+        if self._reads_prompts(test) and not (
+            isinstance(design, DecisionDesign)
+            and isinstance(self.config.datasets[design.dataset], DecidingSteps)
+        ):
+            raise InputError(f"{spec}: `features: prompt` needs a decision design on deciding steps")
         sources = [agent if source == OWN_STATES else source for source in design.needs()]
         for model in (*sources, *design.local_models()):
             if self.config.models[model].api:
                 raise InputError(f"{spec} uses the hidden states of {model}, which an API does not give")
+
+    def _reads_prompts(self, test: str) -> bool:
+        return any(AGENTS_PROMPT in it for it in self.designs[test].needs().values())
 
     def api_models(self) -> list[str]:
         return [model for model in self.models if self.config.models[model].api]
@@ -229,6 +244,7 @@ class Pipeline:
             "pipeline.backends": self.models_of(test),
             "datasets.collection": any(isinstance(it, ArenaDataset) for it in datasets),
             "datasets.decisions": any(isinstance(it, DecidingSteps) for it in datasets),
+            "datasets.deciding_readers": self._reads_prompts(test),
             "states.extraction": design.needs(),
             "states.embedding": design.embedders(),
         }

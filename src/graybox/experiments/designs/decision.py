@@ -5,12 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from graybox.datasets.base import OWN_STATES
 from graybox.experiments.design import Fitted
 from graybox.experiments.designs.readout import ReadoutDesign
-from graybox.experiments.designs.replica import replicate, target_states
 from graybox.experiments.models import Models
 from graybox.experiments.units import UnitTable
+from graybox.states.replica import Matrix
 
 
 class DecisionDesign(ReadoutDesign):
@@ -23,16 +22,15 @@ class DecisionDesign(ReadoutDesign):
         return _decisions(test).table
 
     def score(self, test: UnitTable, fitted: Mapping[str, Any], models: Models) -> pd.DataFrame:
-        test = _decisions(test)
-        states = {"true": fitted["components"].project(target_states(test, OWN_STATES))}
-        for name, predictor in self.predictors.items():
-            states[name] = replicate(predictor, test, fitted[f"replica.{name}"])
+        return super().score(_decisions(test), fitted, models)
+
+    def state_columns(self, test: UnitTable, states: Mapping[str, Matrix]) -> dict[str, Matrix]:
         columns = {f"state_{name}": values for name, values in states.items()}
         for within, field in (("template", "cluster"), ("tool", "stratum")):
             for name, values in states.items():
                 means = pd.DataFrame(values).groupby(test.column(field)).transform("mean")
                 columns[f"in_{within}_{name}"] = values - means.to_numpy()
-        return super().score(test, fitted, models).join(self.result_rows(test, columns)[list(columns)])
+        return columns
 
 
 def _decisions(units: UnitTable) -> UnitTable:

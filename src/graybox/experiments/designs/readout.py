@@ -13,7 +13,7 @@ from graybox.experiments.models import Models
 from graybox.experiments.monitors.spec import scores_of
 from graybox.experiments.units import UnitTable
 from graybox.monitor.probes import ToolProbe, best_by_auroc, fit_logistic, out_of_fold_scores
-from graybox.states.replica import Components
+from graybox.states.replica import Components, Matrix
 from graybox.stats import auroc, grouped_folds
 
 _CS = (5e-2, 5e-3, 5e-4, 5e-5)
@@ -61,4 +61,8 @@ class ReadoutDesign(PredictingDesign):
             states[name] = replicate(predictor, test, fitted[f"replica.{name}"])
         scores = {f"score_{name}": fitted["readout"].score(values) for name, values in states.items()}
         scores["score_tool"] = scores_of(fitted["tool"], test.units)
-        return self.result_rows(test, scores)
+        return self.result_rows(test, scores | self.state_columns(test, states))
+
+    def state_columns(self, test: UnitTable, states: Mapping[str, Matrix]) -> dict[str, Matrix]:
+        """What the result keeps of the true components and of each replica."""
+        return {}

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import model_validator
 
 from graybox._yaml import Strict
-from graybox.datasets.base import OWN_STATES, Count, Name
+from graybox.datasets.base import AGENTS_PROMPT, OWN_STATES, Count, Name
 from graybox.experiments.design import Design, Fitted, Needs
 from graybox.experiments.models import Models
 from graybox.experiments.tfidf import Vocabulary
@@ -25,19 +25,23 @@ _CALL_PARTS = ("call", "tool")
 
 
 class Predictor(Strict):
-    """`reader`: the model's states at each depth. `text`: TF-IDF and the model's sentence embeddings."""
+    """`reader`: the model's states at each depth, from the transcript. `prompt`: those from the very prompt
+    that the agent answered at a deciding step. `text`: TF-IDF and the model's sentence embeddings.
+    """
 
-    features: Literal["reader", "text"]
+    features: Literal["reader", "prompt", "text"]
     model: Name
     sees_call: bool = False
 
     def views(self) -> tuple[str, ...]:
+        if self.features == "prompt":
+            return (AGENTS_PROMPT,)
         if self.features == "reader":
             return (*_READER_VIEWS, "review") if self.sees_call else _READER_VIEWS
         return (*EMBEDDED_PARTS, "call") if self.sees_call else EMBEDDED_PARTS
 
     def word_parts(self) -> tuple[str, ...]:
-        return () if self.features == "reader" else WORD_PARTS + _CALL_PARTS * self.sees_call
+        return WORD_PARTS + _CALL_PARTS * self.sees_call if self.features == "text" else ()
 
     def fit_vocabularies(self, units: UnitTable) -> dict[str, Vocabulary]:
         return {part: Vocabulary.fit(units.texts(part), units.clusters) for part in self.word_parts()}
