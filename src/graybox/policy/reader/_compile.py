@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from graybox.errors import InputError
+from graybox.policy.reader._clauses import clauses
 from graybox.policy.reader._conditions import (
     Claim,
     CompiledPolicy,
@@ -15,8 +16,8 @@ from graybox.policy.reader._conditions import (
     joined,
     negated,
 )
-from graybox.policy.reader._cues import OTHER, cue, language_of
-from graybox.policy.reader._grammar import Rule, claim_of, clauses, rule_of
+from graybox.policy.reader._cues import OTHER, cue, language_of, paraphrased
+from graybox.policy.reader._grammar import Rule, claim_of, rule_of
 from graybox.policy.reader._limits import comparisons, limits_in
 from graybox.policy.reader._outline import Block, outline, sentences
 from graybox.policy.reader._quantities import quantities
@@ -70,11 +71,11 @@ def unread_sentences(policy: CompiledPolicy) -> list[str]:
         yield from () if block.is_heading else sentences(block.text)
         yield from (it for child in block.children for it in prose(child))
 
-    quotes = " ".join(it.quote for it in policy.conditions)
+    read = " ".join(text for it in policy.conditions for text in (it.quote, *it.topic))
     return [
         it
         for it in prose(outline(policy.text))
-        if len(it.split()) > 3 and not it.endswith(":") and it.rstrip(".;") not in quotes
+        if len(it.split()) > 1 and not it.endswith(":") and it.rstrip(".;") not in read
     ]
 
 
@@ -137,6 +138,7 @@ def _add_prose(found: list[Condition], parts: list[str], place: _Place, block: B
                 last, quote=f"{last.quote} {sentence}", unless=joined("any", last.unless, exemption)
             )
             continue
+        text = paraphrased(text, "notes") if language == "en" else text
         while (label := _LABEL.match(text)) and _is_label(label[1], language):
             place, text = place.under(label[1]), text[label.end() :]
         is_first = sentence == parts[0]

@@ -37,14 +37,14 @@ def listed(name: str, language: str = "en") -> tuple[str, ...]:
 
 
 @cache
-def _paraphrases() -> list[tuple[re.Pattern[str], str]]:
+def _paraphrases(kind: str) -> list[tuple[re.Pattern[str], str]]:
     table = tomllib.loads(files(__package__).joinpath("paraphrases.toml").read_text("utf-8"))
-    return [(re.compile(idiom, re.IGNORECASE), plain) for idiom, plain in table["paraphrases"]]
+    return [(re.compile(idiom, re.IGNORECASE), plain) for idiom, plain in table[kind]]
 
 
-def paraphrased(sentence: str) -> str:
+def paraphrased(sentence: str, kind: str = "paraphrases") -> str:
     text = _EMPHASIS.sub(lambda it: it[0].lower(), sentence.rstrip(" .!"))
-    for idiom, plain in _paraphrases():
+    for idiom, plain in _paraphrases(kind):
         text = idiom.sub(plain, text)
     return text
 

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from graybox.policy.reader._conditions import Claim, Group, Statement, joined, negated
-from graybox.policy.reader._cues import OTHER, cue, listed, paraphrased
+from graybox.policy.reader._cues import OTHER, cue, listed
 from graybox.policy.reader._limits import comparisons, limits_in
 from graybox.policy.reader._words import words_of
 
@@ -16,8 +16,11 @@ _COMMA = re.compile(r",\s|[，、]")
 _DETERMINER = re.compile(r"^(?:the|a|an|any|all|each|every|this|your|their)\s+", re.IGNORECASE)
 _AGENT = re.compile(r"(?:(?:the|an?) )?(?:you|we|agents?|assistant|bot|staff)\b\s*", re.IGNORECASE)
 _PREPOSITION = re.compile(r"(?:to|for|with|on|from|in|at|after)\s+(?!\d|least|most|the (?:last|past))", re.I)
-_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|does|do)\b|n't\b", re.IGNORECASE)
-_ASIDE = re.compile(r",? (?:even (?:if|when|though)|because|however|so that|regardless|no matter)\b.*", re.I)
+_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|does|do)\b|n't\b|'re\b|'ve\b", re.IGNORECASE)
+_ASIDE = re.compile(
+    r"(?:,? (?:even (?:if|when|though)|because|however|so that|regardless|no matter)|, wh(?:o|at)ever)\b.*",
+    re.I,
+)
 _PURPOSE = re.compile(
     r"(?<!equal)(?<!not)(?<! is)(?<!are)(?<!ave)(?<!has)(?<!need)(?<!needs)(?<!up)(?<!set)(?<!limited) "
     r"(?:in order to|to (?:be \w+ed|be eligible|proceed|perform))\b.*"
@@ -30,7 +33,7 @@ _OPENING = re.compile(
 # Examples, and rules about the other rules or about how to take turns.
 _NO_RULE = re.compile(
     r"^(?:for (?:example|instance)|e\.g\.|there is no need)"
-    r""
+    r"|^(?:nothing|nobody|no one|nowhere) else$|^nothing (?:herein|here|in this)\b|^what\b.*\b(?:we|you)\b"
     r"|\b(?:all|any|each|the)(?: (?:of|the|these|required|following|above|other|relevant|applicable|listed))*"
     r" (?:conditions|constraints|rules)\b"
     r"|\bprerequisite condition|\bth(?:is|ese) (?:policy|guidelines)|\b(?:tool|function) calls?\b",
@@ -67,33 +70,6 @@ class Rule:
     when: Claim | None = None
     unless: Claim | None = None
     permits: bool = False
-
-
-def clauses(sentence: str, language: str) -> list[str]:
-    """The parts of a sentence that are rules of their own."""
-    plain = paraphrased(sentence.replace("if and only if", "only if")) if language == "en" else sentence
-    parts = re.split(r"[;；]\s*", plain)
-    if language != "en":
-        return parts
-    verbs = "|".join((*listed("actions"), "keep", "never", "do not"))
-    joint = re.compile(
-        r",? (?:and|but) (?=(?:must|should|never|only|do not|cannot)\b)"
-        r"|, (?:and|but|so) (?=.*\b(?:must|should|don't|may|can|needs?)\b)"
-        rf"|, and (?=(?:{verbs}) )|,? or (?=up to )"
-    )
-    other_ban = re.compile(rf",? or (?=(?:{verbs}) \w)")
-    found: list[str] = []
-    subject = _subject(parts[0], language)
-    for part in (piece for whole in parts for piece in joint.split(whole)):
-        part = f"{subject} {part}" if found and re.match("(?:must|should|cannot) ", part) else part
-        ban = cue("ban").match(part)
-        start = 0
-        for split in other_ban.finditer(part) if ban and not cue("unless without").search(part) else ():
-            if part[: split.start()].split()[-1].lower() not in listed("actions"):
-                found.append(("Do not " if start else "") + part[start : split.start()])
-                start = split.end()
-        found.append(("Do not " if start else "") + part[start:])
-    return found
 
 
 def rule_of(clause: str, language: str, *, is_listed: bool = False) -> Rule | None:
@@ -146,7 +122,7 @@ def rule_of(clause: str, language: str, *, is_listed: bool = False) -> Rule | No
         limit = Statement(_declared(text, language)) if limits_in(text, language) else None
         require = joined("all", limit, claim_of(proviso, language))
         assert require is not None
-        return Rule(require, _scope(_subject(text, language), language), unless)
+        return Rule(require, _scope(subject_of(text, language), language), unless)
     text, condition = _cut(text, "if", language)
     if (
         re.match(r"\w+ing\b", condition)
@@ -228,7 +204,8 @@ def _main(text: str, language: str, is_listed: bool, trigger: Claim | None) -> R
     def rule(require: Claim, scope: str = "", permits: bool = False) -> Rule:
         return Rule(require, joined("all", trigger, _scope(scope, language)), permits=permits)
 
-    if language == "en" and (opening := re.match(r"for ((?:\S+ ){1,5}?\S+?)(?:,| (?=the ))\s*", text, re.I)):
+    is_conditional = trigger is not None
+    if language == "en" and (opening := re.match(r"for ((?:\S+ ){0,5}?\S+?)(?:,| (?=the ))\s*", text, re.I)):
         trigger, text = joined("all", trigger, _scope(opening[1], language)), text[opening.end() :]
     text = re.sub(r"(?<=\d) to [a-z]+ an? \w+$", "", _PURPOSE.sub("", text))
     limits = limits_in(text, language)
@@ -251,17 +228,17 @@ def _main(text: str, language: str, is_listed: bool, trigger: Claim | None) -> R
             re.IGNORECASE,
         )
     ):
-        text = f"Do not {none[1].lower()} {none[2]}"
+        text = f"Do not {none[1].lower()} {re.sub('^nothing', 'anything', none[2])}"
     if step := _step(text, language):
         return rule(claim_of(_declared(step[0], language), language), step[1])
     if _is_banned(text, language):
-        subject = _subject(text, language)
+        subject = subject_of(text, language)
         # In "when paying, the sum must not exceed the balance", the trigger is not what is banned.
-        if trigger is not None and not limits and not comparisons(text, language):
-            return Rule(negated(trigger), _scope(_subject(text, language), language))
+        if trigger is not None and is_conditional and not limits and not comparisons(text, language):
+            return Rule(negated(trigger), _scope(subject_of(text, language), language))
         banned = _declared(text, language, banned=True)
         if language == "en" and not limits and (split := _qualifier(banned)):
-            return Rule(negated(claim_of(split[1], language)), Statement(split[0]))
+            return Rule(negated(claim_of(split[1], language)), joined("all", trigger, Statement(split[0])))
         return rule(
             negated(Statement(banned)), subject if limits and not limits_in(subject, language) else ""
         )
@@ -290,6 +267,7 @@ def _main(text: str, language: str, is_listed: bool, trigger: Claim | None) -> R
         and not must
         and (group := re.search(r" for ((?!a |an |each |every )\D+)$", text))
         and language == "en"
+        and not limits_in(group[1], language)
     ):
         return rule(Statement(_declared(text[: group.start()], language)), group[1], permits=True)
     if must and limits_in(text[: must.start()], language) and language == "en":
@@ -299,7 +277,7 @@ def _main(text: str, language: str, is_listed: bool, trigger: Claim | None) -> R
     if language == "en" and " will " in text and not must and not is_listed:
         return None
     if must or limits or is_listed or re.match("keep (?!your)", text, re.IGNORECASE):
-        scope = "" if is_listed else _subject(text, language)
+        scope = "" if is_listed else subject_of(text, language)
         return rule(claim_of(_declared(text, language), language), scope, permits=not must and bool(limits))
     if cue("check confirm", language).match(text):
         return rule(Statement(text))
@@ -346,14 +324,14 @@ def _only(text: str, only: re.Match[str], language: str, trigger: Claim | None) 
         )
     if limits_in(tail, language) or not tail:
         whole = _declared(f"{head} {tail}", language)
-        return Rule(Statement(whole), joined("all", trigger, _scope(_subject(head, language), language)))
+        return Rule(Statement(whole), joined("all", trigger, _scope(subject_of(head, language), language)))
     if words_of(who, language):
         tail = f"the user is {who}" if re.match("(?:the|an?) ", who) and language == "en" else who
     elif language == "en":
         tail = re.sub(r"^(?:be \w+ )?by ", "the user is ", tail)
         tail = re.sub(r"^be \w+ ", "", tail)
         tail = tail[found.end() :] if (found := _PREPOSITION.match(tail)) else tail
-    scope = _scope(_subject(head, language), language)
+    scope = _scope(subject_of(head, language), language)
     return Rule(claim_of(_declared(tail, language), language), joined("all", trigger, scope))
 
 
@@ -428,7 +406,7 @@ def _is_talk(text: str, language: str) -> bool:
     """Whether it is about what the agent says, which no call can break."""
     agent = _AGENT.match(text)
     is_about_calls = cue("confirm task").search(text) or re.match(
-        r"use (?:only|no)\b|(?:use|follow|sign|list|provide) .* only (?:if|when)\b"
+        r"use (?:only|no)\b|(?:use|follow|sign|list|provide) .* only (?:if|when|with|after|for)\b"
         r"|ask for (?:\S+ )?(?:approval|permission)",
         text,
         re.I,
@@ -439,7 +417,7 @@ def _is_talk(text: str, language: str) -> bool:
     return bool(cue("talk").match(re.sub(r"^\W*(?:(?:also|then)\s+)?", "", rest)))
 
 
-def _subject(text: str, language: str) -> str:
+def subject_of(text: str, language: str) -> str:
     if language != "en":
         return ""
     verb = cue("ban must may needs").search(text) or re.search(r"\b(?:is|are)\b", text)
@@ -505,7 +483,8 @@ def _declared(text: str, language: str, *, banned: bool = False) -> str:
                 link = "" if ban[0].endswith(" to") or _PREPOSITION.match(tail) else "get"
                 text = subject if len(tail.split()) < 2 else f"{subject} {link} {tail}"
             else:
-                text = f"{head} must {tail}"
+                # After "never", the verb already agrees with its subject.
+                text = f"{head} {tail}" if ban[0].lower() == "never" else f"{head} must {tail}"
     modal = cue("must").search(text) or re.search(r"\b(?:may|can)\b", text)
     if modal is None:
         return " ".join(text.split())

@@ -48,7 +48,11 @@ def limits_in(text: str, language: str) -> tuple[Limit, ...]:
             found.append(Limit(earlier[-1].operator, number, earlier[-1].start, earlier[-1].end))
         elif later and language in ("de", "nl") and not found:
             found.append(Limit(later[0].operator, number, later[0].start, later[0].end))
-        elif re.match(r"once\b(?: per| a |$)", text[number.start :], re.I) and not _TELLS.search(text):
+        elif (
+            text[number.start : number.end].lower() == "once"
+            and not cue("if").match(text, number.start)
+            and not _TELLS.search(text)
+        ):
             found.append(Limit("le", number, number.start, number.end))
     return tuple(found)
 
