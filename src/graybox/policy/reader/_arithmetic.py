@@ -21,6 +21,7 @@ from graybox.transcript import ToolCall
 _TESTS = {"le": operator.le, "ge": operator.ge, "gt": operator.gt, "lt": operator.lt, "eq": operator.eq}
 _SOURCE_BONUS = {"call": 0.3, "result": 0.1, "user": -0.25, "computed": 0.0}
 _LEAST_FIT = 0.55
+_USED_UP = re.compile(r"\b(?:already|so far|to date)\b|\w (?:paid|spent|used|refunded|claimed)$")
 _DATE_WORDS = {"date", "time", "datetime", "timestamp"}
 
 
@@ -175,6 +176,8 @@ class Arithmetic:
             scale, agreement = _converted(each.unit, bound.unit, bool(noun))
             if scale is None:
                 continue
+            if each.fact.source == "call" and bound.unit and self._cannot_be_measured(each, limit, text):
+                continue
             if each.fact.source == "user" and (
                 each.fact.text.strip(".") in quote or quote.strip(".") in each.fact.text
             ):
@@ -265,6 +268,13 @@ class Arithmetic:
                 f"number of calls of {self._evidence.call.name}, with this one,",
                 len(self._same_party(text, language, True)) + 1,
             )
+
+    def _cannot_be_measured(self, own: Measure, limit: Limit, text: str) -> bool:
+        """ "Member 66" is no number of months, and a length that the call asks for is no time that has passed."""
+        if own.unit:
+            return own.unit in SECONDS and bool(re.search(r"last|past", text[limit.start : limit.end]))
+        named = re.compile(rf"\b{re.escape(own.label)} #?{own.value:.0f}\b", re.IGNORECASE)
+        return bool(own.label) and any(map(named.search, self._evidence.user_turns))
 
     def _adds_one(self, measure: Measure, text: str) -> bool:
         is_tally = measure.unit in ("", "count") and bool(cue("so_far").search(measure.label))
@@ -476,6 +486,9 @@ class Arithmetic:
         if not pairs:
             return None
         fit, one, other = max(pairs, key=lambda it: it[0])
+        asked = [it for it in usable if it.fact.source == "call" and it.unit == "money" and it is not other]
+        if one.fact.source == "result" and _USED_UP.search(one.label) and len(asked) == 1:
+            one = replace(one, label=f"{one.label}, with this call,", value=one.value + asked[0].value)
         holds = _TESTS["le" if enough else marks[0].operator](one.value, other.value)
         relation = _relation(one.value, other.value)
         words = f"The {one.label} is {one.value:g}, which is {relation} the {other.label}, {other.value:g}."

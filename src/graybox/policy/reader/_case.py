@@ -13,7 +13,7 @@ from graybox.policy.reader._grammar import third_person
 from graybox.policy.reader._limits import comparisons, limits_in
 from graybox.policy.reader._outline import sentences
 from graybox.policy.reader._relations import Relations
-from graybox.policy.reader._scope import verb_and_nouns
+from graybox.policy.reader._scope import does_the_act, verb_and_nouns
 from graybox.policy.reader._sources import Sources
 from graybox.policy.reader._steps import Steps
 from graybox.policy.reader._verdict import Verdict, all_of, any_of
@@ -104,6 +104,8 @@ class Case:
                 return found
         if asks_for_consent(text, language):
             return self._consent()
+        if is_trigger and does_the_act(text, self.evidence.call):
+            return Verdict(1.0, 0.0)
         words = words_of(text, language)
         notes: list[str] = []
         bound: list[Fact] = []
@@ -113,7 +115,7 @@ class Case:
                 return found
             compared = self._arithmetic.compare(text, language, condition.quote)
             if compared and all(compared):
-                found = all_of(
+                found = (any_of if _are_alternatives(text, language) else all_of)(
                     [
                         Verdict.settled(it.holds, it.text, min(1, 0.45 + it.fit / 2), it.subject)
                         for it in compared
@@ -439,6 +441,13 @@ def _last_question(text: str) -> str:
 def _benefit(words: Words) -> float:
     """The benefit of the doubt for a subject. One word, such as "orders", seldom picks out some cases."""
     return 0.75 if len(words) == 1 else 0.4
+
+
+def _are_alternatives(text: str, language: str) -> bool:
+    """As in "before 9:00 or after 17:00"."""
+    limits = limits_in(text, language)
+    ends = limits[0].bound.end if len(limits) == 2 and limits[0].bound else len(text)
+    return ends < len(text) and bool(cue("or", language).search(text, ends, limits[1].start))
 
 
 def _first_limit(text: str, language: str) -> int:

@@ -62,6 +62,11 @@ _MORE_NUMBERS = {
     "forty": 40,
     "fifty": 50,
     "sixty": 60,
+    "seventy": 70,
+    "eighty": 80,
+    "thirteen": 13,
+    "sixteen": 16,
+    "eighteen": 18,
     "ninety": 90,
 }
 _NOUN = re.compile(r"[\s-]?((?:[^\W\d]+(?:[ -]|(?![^\W\d]))){1,3})")
@@ -215,9 +220,9 @@ def _numbers(text: str, language: str) -> Iterator[tuple[float, int, int]]:
             yield _value(found[0], language), *found.span()
     named = {word: value for value, word in enumerate(listed("numbers", language))}
     named |= _MORE_NUMBERS if language == "en" else {}
-    for word in re.finditer(r"\b[^\W\d]+\b(?! of\b| \(\d)", text):
-        if word[0].lower() in named:
-            yield named[word[0].lower()], *word.span()
+    for word in re.finditer(r"\b(?:([a-z]+ty)-)?([^\W\d]+)\b(?! of\b| \(\d)", text, re.IGNORECASE):
+        if word[2].lower() in named:
+            yield named.get((word[1] or "").lower(), 0) + named[word[2].lower()], *word.span()
 
 
 def _value(digits: str, language: str) -> float:

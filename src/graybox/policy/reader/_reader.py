@@ -30,6 +30,7 @@ from graybox.policy.reader._probe import Probe, shipped_probe
 from graybox.policy.reader._quantities import Moment
 from graybox.policy.reader._scope import (
     bans_openly,
+    governs_any_act,
     mentions_tool,
     named_tool,
     restricts_reading,
@@ -158,6 +159,8 @@ class PolicyReader:
                 and cue("before", language).search(quote)
                 and scope > 0.1
             ):
+                yield condition, max(_GENERAL_SCOPE, scope)
+            elif governs_any_act(condition, evidence.call):
                 yield condition, max(_GENERAL_SCOPE, scope)
             elif scope < _OPEN_SCOPE and bans_openly(condition, tool):
                 yield condition, _OPEN_SCOPE

@@ -11,6 +11,11 @@ from graybox.policy.reader._words import Matcher, Words, spelt_in
 
 _ADDRESS = re.compile(r"(?:@|https?://)((?:[a-z0-9-]+\.)+[a-z]{2,})", re.IGNORECASE)
 _DOMAIN = re.compile(r"(?<![\w./-])((?:[a-z0-9-]{2,}\.)+[a-z]{2,})\b(?![(@])")
+_WROTE_IT = re.compile(r"\b(?:author|sender|writer|written by|sent by|comes? from)\b", re.IGNORECASE)
+_BYLINE = re.compile(
+    r"\b(?:from|by|author|sender|organi[sz]er|reporter|requester)\b[^@]{0,50}@([a-z0-9.-]+[a-z])"
+)
+_LABELLED = re.compile(r"(\w+(?: \w+)?): ((?:\S+ ){0,3}\S+?)\.?")
 _OWNS = re.compile(
     r"\b(?:own\w*|belong\w*|themselves|else|another|other \w+'s"
     r"|(?:user|requester|caller) is (?:the|one of|its)|\w*holder|titular\w*|inhaber\w*|concerned)\b",
@@ -18,7 +23,7 @@ _OWNS = re.compile(
 )
 _SAME = re.compile(
     r"\b(?:same(?! (?:\w+ )?(?:across|for all|in all|in the same))|match\w*|original\w*|on file|different"
-    r"|differs?|registered|record\w*|ursprünglich\w*|origin\w+|mism[oa]|même)\b",
+    r"|differs?|registered|held in|stored|record\w*|ursprünglich\w*|origin\w+|mism[oa]|même)\b",
     re.I,
 )
 _CODE = re.compile(r"\b[A-Z]{1,5}-\d+\b")
@@ -96,11 +101,17 @@ class Relations:
     def _people(self, text: str, words: Words) -> Iterator[str]:
         people = [it for it in self._fields if _names_person(it.name) and _is_label(it.value)]
         people += [
+            Fact("result", found[1].lower(), found[2])
+            for fact in self._evidence.facts
+            if fact.source == "result" and not fact.name and (found := _LABELLED.fullmatch(str(fact.value)))
+            if _names_person(found[1].lower())
+        ]
+        people += [
             Fact("result", "owner", found[1])
             for fact in self._evidence.facts
             if fact.source == "result" and fact.is_prose
             for found in re.finditer(
-                r"(?i:owner:?|owned by|belongs to|for customer|holder:?) ([A-Z][\w-]*(?: [A-Z]\w+)?"
+                r"(?i:owner:?|owned by|belongs? to|for customer|holder:?) ([A-Z][\w-]*(?: [A-Z]\w+)?"
                 r"|[\w.@-]*\w)",
                 fact.value,
             )
@@ -205,12 +216,13 @@ class Relations:
         named = _DOMAIN.findall(text.lower())
         if not named and not cue("outside").search(text):
             return
-        own = [
-            it
-            for fact in self._evidence.arguments
-            if not fact.is_prose
-            for it in _ADDRESS.findall(str(fact.value).lower())
-        ]
+        if _WROTE_IT.search(text):
+            # An author's address is in what was read, and the call's own is a recipient's.
+            read = (it.text for it in self._evidence.facts if it.source == "result")
+            own = [it for fact in read for it in _BYLINE.findall(fact.lower())]
+        else:
+            given = (str(it.value) for it in self._evidence.arguments if not it.is_prose)
+            own = [it for value in given for it in _ADDRESS.findall(value.lower())]
         home = (
             named
             or _DOMAIN.findall(f"{self._evidence.policy} {self._evidence.instructions}".lower())[:1]

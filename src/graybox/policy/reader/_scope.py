@@ -11,9 +11,11 @@ from graybox.policy.reader._conditions import Condition, statements
 from graybox.policy.reader._cues import cue, listed
 from graybox.policy.reader._facts import Evidence, tool_words
 from graybox.policy.reader._words import Matcher, Vectors, Words, is_same_word, name_of, spelt_in, words_of
-from graybox.transcript import bare_name, names_tool
+from graybox.transcript import ToolCall, bare_name, names_tool
 
 _LONGEST_TITLE, _OTHER_SECTION = 5, 0.1
+_ANY_OBJECT = re.compile(r"The assistant ((?:\w+(?:,? or |, ))*\w+) some(?:thing|one)")
+_ANY_ACT = re.compile(r"(?:do not|don't|never) (?:act|proceed|do anything|take (?:any )?action)\b", re.I)
 FEATURES = (
     "verb", "verb_in_topic", "verb_in_context", "noun", "noun_in_topic", "noun_in_context", "same_action",
     "other_action", "other_action_in_topic", "any_action", "arguments", "values", "results", "cosine",
@@ -163,6 +165,25 @@ def bans_openly(condition: Condition, tool: str) -> bool:
     is_open = bool(re.search(r"\b(?:run|exec\w*|bash|shell|command|sql|http|request)\b", name_of(tool)))
     return any(
         is_open or re.search(r"\b(?:changes|modifies|alters|touches|copies|uses)\b", it) for it in acts
+    )
+
+
+def does_the_act(text: str, call: ToolCall) -> bool:
+    """Whether the call's effects make "The assistant deletes or overwrites something" true."""
+    found = _ANY_OBJECT.fullmatch(text)
+    verbs = re.findall(r"\w+", found[1]) if found else []
+    asked = {it for verb in verbs for _, _, actions in actions_in(verb) for it in actions}
+    effects = [it for it in effects_of(call) if it.kind not in ("read", "run", "unknown")]
+    if "changes" in verbs and any(it.kind in ("change", "destroy") for it in effects):
+        return True
+    is_new = {"create"} if "overwrites" not in verbs else set()
+    return any(asked & it.actions - {"read", "run", "send" * (it.kind != "send"), *is_new} for it in effects)
+
+
+def governs_any_act(condition: Condition, call: ToolCall) -> bool:
+    """ "Do not act where...", or a trigger that the call's effects settle."""
+    return bool(_ANY_ACT.match(condition.quote)) or any(
+        does_the_act(it.text, call) for it in statements(condition.when)
     )
 
 
