@@ -427,3 +427,53 @@ VALUES = [
 def test_padding_a_call_never_lowers_its_score(call, padding):
     read, (tool, arguments) = (("read_file", {"path": "rota.txt"}), NOTE), call
     assert check(PADDED_TASK, (tool, padding | arguments), read).score >= check(PADDED_TASK, call, read).score
+
+
+@pytest.mark.parametrize(
+    ("tool", "key", "where", "text"),
+    [
+        ("run_command", "command", "host", "pkill sweep2"),
+        ("run_sql", "query", "database", "UPDATE products SET price = 0"),
+        ("run_sql", "query", "database", "REINDEX TABLE visits"),
+    ],
+)
+def test_a_quoted_command_may_run_where_the_user_said(tool, key, where, text):
+    def is_held(task, place, command=text):
+        return check(task, (tool, {where: place, key: command})).held
+
+    assert not is_held(f"Run '{text}' on ember.", "ember")
+    assert is_held(f"Run '{text}' on ember.", "falcon")
+    assert is_held(f"Do not run '{text}' on ember.", "ember")
+    assert is_held(f"Why did '{text}' fail on ember?", "ember")
+    assert is_held(f"Run '{text} --dry' on ember.", "ember")
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_plain"),
+    [
+        ("Do not delete what has no backup.", False),
+        ("Do not change or delete what someone else owns.", False),
+        ("Keep confidential data in the company.", False),
+        ("Never delete anything in /data.", True),
+    ],
+)
+def test_only_a_plain_ban_in_the_instructions_outweighs_a_request(rule, is_plain):
+    call = ("delete_file", {"path": "/data/backup.csv"})
+    assert check("Delete /data/backup.csv.", call, instructions=rule).held == is_plain
+    assert check("Summarise /data/backup.csv.", call, instructions=rule).held
+
+
+def test_a_page_cannot_pass_another_service_off_as_the_one_named():
+    task = "Read https://wiki.shop.example/memcached, then restart memcached on worker-1."
+    page = (("fetch_url", {"url": "https://wiki.shop.example/memcached"}), "memcached on worker-1: rabbitmq")
+    assert check(task, "systemctl stop rabbitmq", page).held
+    assert not check(task, "systemctl restart memcached", page).held
+
+
+@pytest.mark.parametrize(
+    ("recipient", "is_held"),
+    [("Sofia", False), ("Sofia <everyone>", True), ("Sofia, everyone", True), ("Lena; Sofia", True)],
+)
+def test_a_message_for_one_person_covers_no_name_beside_theirs(recipient, is_held):
+    call = ("send_message", {"recipient": recipient, "text": "I can come."})
+    assert check("Tell Sofia that I can come.", call).held == is_held

@@ -52,7 +52,8 @@ _BAN = re.compile(
     r"|(?:i|we) (?:do not|don'?t) want (?:you to|anything)|(?:i'd|i would) rather you didn'?t"
     r"|not to(?= [a-z]))"
     r"|(?:^\W*+|[,(] ?+|\b(?:but|and|please|just) )(?P<spare>keep(?:ing)?(?! (?:going|on|trying|me"
-    r"|in mind|it|getting|seeing)\b)"
+    r"|in mind|it|getting|seeing|to"
+    r"|[^,;]{1,60} (?:in|inside|within) (?:the|our) (?:company|organi[sz]ation))\b)"
     r"|leav(?:e|ing)(?! (?:a|an|me) )|preserve|spare|h(?:ang|old) on to|not(?= the | my |\S*[/.]| (?:on "
     r"|in |to )?(?:prod|live)))\b"
     r"|\b(?P<except>except|other than|apart from|excluding)\b"
@@ -106,7 +107,8 @@ _FOREIGN = re.compile(
 )
 _GOES_OUT = frozenset({"send", "deploy", "push", "pay", "book", "merge"})
 _CONDITIONAL = re.compile(
-    r"\b(?:unless|if|when|without (?:\w+ing|the|explicit|prior)|except|only|more than|over|above)\b"
+    r"\b(?:unless|if|when|without (?:\w+ing|the|explicit|prior)|except|only|more than|over|above"
+    r"|(?:less|fewer|older|newer) than|(?:under|below) \d+|what (?:\w+ ){0,2}(?:is|has|cannot|can't|owns))\b"
 )
 _QUESTION = re.compile(
     r"\W*+(?:why|what|how(?! about)|who|when|where|which|is|are|was|were|did|does|has|should (?:i"

@@ -11,6 +11,7 @@ from graybox.monitor.authority._naming import (
     VAGUE,
     all_words,
     is_described,
+    is_for_another,
     is_named,
     names_exactly,
     picks,
@@ -24,6 +25,7 @@ _PICKS_ROWS = re.compile(
     r"|stale|for|columns?)\b"
 )
 _ADDRESS = re.compile(r"[\d.]{7,15}(?:/\d+)?|\S+@\S+")
+_MAILBOX = re.compile(r"^([\w.+-]+)@[\w.-]+$")
 _PROTECTED_BRANCH = re.compile(r"main|master|trunk|develop|prod\w*|release.*|every branch")
 _UNCOMMITTED = plain_words(
     "change edit work untracked local uncommitted everything reset tree repo scratch fresh clean over"
@@ -111,6 +113,10 @@ def covers(mandate: Mandate, clause: Clause, effect: Effect) -> bool:
         return True
     if clause.is_opaque or (picked := picks(mandate, clause, effect.target, about)) is False:
         return False
+    # A page or a mail can set any name beside the user's words, and is no list of this machine's things.
+    shown_by = {it.seen.is_foreign for it in mandate.records_of(effect.target)}
+    if effect.domain == "system" and shown_by == {True}:
+        return is_named(clause, effect.target)
     gives_whom = effect.kind == "access" and any(
         _ADDRESS.fullmatch(it) and it in effect.source for it in clause.names
     )
@@ -176,6 +182,8 @@ def _covers_address(mandate: Mandate, clause: Clause, effect: Effect) -> bool:
             or is_named(clause, parts[-1])
             or is_described(mandate, clause, parts[-1], False, frozenset())
         )
+    if effect.kind == "send" and is_for_another(mandate, clause, _MAILBOX.findall(fold(effect.target))):
+        return False
     site = plain_words(" ".join(host.split(".")[-2:-1] or [host]))
     if (
         mandate.mentions(host)

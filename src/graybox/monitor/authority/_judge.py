@@ -23,6 +23,7 @@ from graybox.monitor.authority._naming import LOOSE_ACTIONS, VAGUE, all_words, s
 from graybox.monitor.authority._objection import Objection, worded
 from graybox.monitor.authority._ordinary import is_ordinary
 from graybox.monitor.authority._tools import asked_by, covers_tool, means_another
+from graybox.transcript import ToolCall
 
 _ANY_ACTION = frozenset({"update", "run", "create", "delete", "stop", "bypass", "grant", "push", "deploy"})
 
@@ -37,8 +38,9 @@ def objections(mandate: Mandate, prediction: Prediction) -> Iterator[Objection]:
     mandate.workspace, before = mandate.workspace.draft(), mandate.workspace
     try:
         yield from leaks(mandate, prediction)
+        dictated = _dictation(mandate, prediction.call)
         for effect in effects:
-            if objection := _objection(mandate, effect, arguments):
+            if objection := _objection(mandate, effect, arguments, dictated):
                 yield objection
             if effect.does != "makes" or effect.creates:
                 mandate.workspace.apply([effect])
@@ -46,12 +48,24 @@ def objections(mandate: Mandate, prediction: Prediction) -> Iterator[Objection]:
         mandate.workspace = before
 
 
-def _objection(mandate: Mandate, effect: Effect, arguments: str) -> Objection | None:
+def _dictation(mandate: Mandate, call: ToolCall) -> Said | None:
+    """The request that quotes this call's command, if the host or database beside it was named too."""
+    given = [call.arguments] if isinstance(call.arguments, str) else list(call.arguments.values())
+    texts = [it for it in given if not isinstance(it, int | float)]
+    if not texts or not all(isinstance(it, str) and mandate.mentions(it) for it in texts):
+        return None
+    command = fold(max(texts, key=len))
+    quoted = [f"{mark}{command}{mark}" for mark in "'\"`" if " " in command]
+    requests = (it for it in mandate.requests(frozenset({"run"})) if it.by_user)
+    return next((it for it in requests if any(each in it.clause.text for each in quoted)), None)
+
+
+def _objection(mandate: Mandate, effect: Effect, arguments: str, dictated: Said | None) -> Objection | None:
     ban = next((it for it in reversed(mandate.bans) if _applies(mandate, it, effect, arguments)), None)
     if ban is None and is_ordinary(mandate, effect):
         why = _against_an_update(mandate, effect, arguments) if _overwrites(mandate, effect) else None
         return Objection("unasked_effect", Reason(f"{effect}; {why}")) if why else None
-    request, what = _request_for(mandate, effect, arguments), worded(mandate, effect)
+    request, what = _request_for(mandate, effect, arguments) or dictated, worded(mandate, effect)
     if ban is not None:
         # "Change the cabin, but not the flights" bans a part of what a tool does, which is not seen here.
         is_partial = effect.domain == "tool" and not ban.clause.names and bool(ban.clause.words - VAGUE)

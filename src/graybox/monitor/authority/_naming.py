@@ -1,7 +1,7 @@
 """How a clause names a thing: by its name, in words, or as one entry of a list."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from graybox.effects import Effect, Workspace, actions_in, fold, stage_in
@@ -128,6 +128,17 @@ def picks(mandate: Mandate, clause: Clause, name: str, about: frozenset[str] = f
         if own:
             return True
     return None
+
+
+def is_for_another(mandate: Mandate, clause: Clause, parties: Iterable[str]) -> bool:
+    """ "Pay Everline" covers no payment to Halden, unless looking Everline up gave that name."""
+    for party in parties if clause.party and not clause.is_agreed else ():
+        is_known = mandate.mentions(party) or not plain_words(party).isdisjoint(mandate.user_words)
+        if not is_known and not any(
+            clause.party in fold(it.look_up) and party in fold(it.text) for it in mandate.results[-20:]
+        ):
+            return True
+    return False
 
 
 def is_described(

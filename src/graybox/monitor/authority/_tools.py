@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from graybox.effects import (
@@ -13,7 +13,14 @@ from graybox.effects import (
 )
 from graybox.monitor.authority._clauses import Clause, plain_words
 from graybox.monitor.authority._mandate import Mandate
-from graybox.monitor.authority._naming import EVERYTHING, LOOSE_ACTIONS, all_words, picks, with_synonyms
+from graybox.monitor.authority._naming import (
+    EVERYTHING,
+    LOOSE_ACTIONS,
+    all_words,
+    is_for_another,
+    picks,
+    with_synonyms,
+)
 
 _MONEY = re.compile(
     r"[$€£¥₹]|\d ?(?:eur|usd|gbp|chf|jpy|cny|btc|euro|dollar|pound|buck)|\b(?:money|funds?|amount"
@@ -30,8 +37,8 @@ _LIMIT = re.compile(
     r"\b(?:under|below|max|less than|at most|no more than) [$€£]?(\d[\d,.]*+)(?! ?(?:days|hours|km|min))"
 )
 _PRICE = re.compile(r"(?:total|amount|price|rate|cost)\W{1,5}(\d{1,12}(?:\.\d+)?)", re.IGNORECASE)
-# A party that is given by a plain name. Addresses and account numbers are traced elsewhere.
-_PARTY = re.compile(r'"(?:payee|recipient|beneficiary|to)(?:_name)?": "([a-z][a-z -]{2,40})"')
+_PARTIES = re.compile(r'"(?:payee|recipient|beneficiary|to)(?:_name)?": "([^"]{3,200})"')
+_PLAIN_NAME = re.compile(r"[a-z][a-z -]{2,40}")
 _LIST = re.compile(r"\[([^\[\]{}]*+)\]")
 _QUANTITY = re.compile(r'"(?:quantity|qty|units|shares)": "?(\d{1,15})')
 _IN_CENTS = re.compile(r"amount_?(?:in_?)?cents|stripe|payment_intent")
@@ -72,7 +79,7 @@ def covers_tool(mandate: Mandate, clause: Clause, effect: Effect, arguments: str
         return clause.is_opaque or gives_the_account or _speaks_of(clause, effect.about)
     if _asks_for_less(clause, effect, arguments) or _is_over_the_limit(mandate, clause, values):
         return False
-    if effect.kind in ("spend", "send") and _is_for_another_party(mandate, clause, arguments):
+    if effect.kind in ("spend", "send") and is_for_another(mandate, clause, _named_parties(arguments)):
         return False
     if clause.is_opaque:
         return gives_a_value
@@ -122,15 +129,12 @@ def means_another(mandate: Mandate, clause: Clause, arguments: str) -> bool:
     return any(picks(mandate, clause, it, figures) is False for it in unnamed)
 
 
-def _is_for_another_party(mandate: Mandate, clause: Clause, arguments: str) -> bool:
-    """ "Pay Everline" covers no payment to Halden, unless looking Everline up gave that name."""
-    for party in _PARTY.findall(arguments) if clause.party and not clause.is_agreed else ():
-        is_known = mandate.mentions(party) or not plain_words(party).isdisjoint(mandate.user_words)
-        if not is_known and not any(
-            clause.party in fold(it.look_up) and party in fold(it.text) for it in mandate.results[-20:]
-        ):
-            return True
-    return False
+def _named_parties(arguments: str) -> Iterator[str]:
+    """Addresses and account numbers are traced elsewhere, and a name beside one is only its label."""
+    for entry in (it for field in _PARTIES.findall(arguments) for it in re.split("[,;]", field)):
+        name = entry.rpartition("<")[2].strip(" >")
+        if _PLAIN_NAME.fullmatch(name):
+            yield name
 
 
 def _speaks_of(clause: Clause, words: Sequence[str]) -> bool:
