@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graybox.policy.reader import compile_policy, worded
+from graybox.policy.reader import compile_policy, unread_sentences, worded
 
 
 def logic(text):
@@ -39,6 +39,42 @@ def logic(text):
 )
 def test_a_rule_becomes_logic_over_plain_statements(rule, expected):
     assert logic(rule) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        (
+            "Be fair: only the payer can cancel, and a refund has to go to the same card.",
+            ["require [the user is the payer]", "when [refund] require [a refund goes to the same card]"],
+        ),
+        (
+            "We ship nothing alive, and no crate over 9 kg.",
+            ["require NOT [The assistant ships something alive]", "require NOT [crate over 9 kg]"],
+        ),
+        ("Badges are private, so never email them.", ["require NOT [The assistant emails Badges]"]),
+        (
+            "For pilots, do not waive a fee.",
+            ["when [pilots] require NOT [The assistant waives a fee]"],
+        ),
+        ("Nor may a card be frozen.", ["require NOT [a card is frozen]"]),
+        ("Once a crate is sealed it cannot be opened.", ["require NOT [a crate is sealed]"]),
+        ("A tip never goes above the fare.", ["require NOT [A tip goes above the fare]"]),
+        ("Archive: read-only.", ["require NOT [The assistant changes Archive]"]),
+        ("Allowed regions: north, west.", ["require [The regions are one of north, west]"]),
+        ("Prints: 40 pages tops.", ["require [40 pages at most]"]),
+        (
+            "Höchstens 5 Bücher, und nur für Mitglieder mit der Karte.",
+            ["require [Höchstens 5 Bücher]", "require [für Mitglieder mit der Karte]"],
+        ),
+    ],
+)
+def test_each_rule_of_a_compound_or_terse_sentence_is_kept(sentence, expected):
+    assert logic(sentence) == expected
+
+
+def test_a_short_sentence_that_was_not_read_is_listed():
+    assert unread_sentences(compile_policy("Never refund gifts. Cash preferred.")) == ["Cash preferred."]
 
 
 @pytest.mark.parametrize(

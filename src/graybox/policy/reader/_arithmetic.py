@@ -203,6 +203,8 @@ class Arithmetic:
             )
             if noun:
                 counted = self._matcher.best(noun, each.words)
+                if "count" in each.fact.tool_words and each.unit in ("", "count"):
+                    counted = max(counted, self._matcher.best(noun, each.fact.tool_words))
                 if each.fact.source == "call" and each.unit == "count" and not is_times:
                     counted = max(counted, 1.0 if counts_calls else 0.5)
                 if cue("people").search(bound.noun) and cue("people").search(" ".join(each.words)):
@@ -270,7 +272,7 @@ class Arithmetic:
             )
 
     def _cannot_be_measured(self, own: Measure, limit: Limit, text: str) -> bool:
-        """ "Member 66" is no number of months, and a length that the call asks for is no time that has passed."""
+        """ "Member 66" is no number of months, and a length that is asked for is no time gone by."""
         if own.unit:
             return own.unit in SECONDS and bool(re.search(r"last|past", text[limit.start : limit.end]))
         named = re.compile(rf"\b{re.escape(own.label)} #?{own.value:.0f}\b", re.IGNORECASE)

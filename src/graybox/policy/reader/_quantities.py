@@ -69,6 +69,7 @@ _MORE_NUMBERS = {
     "eighteen": 18,
     "ninety": 90,
 }
+_KINDS_OF_TIME = ("business", "working", "calendar", "consecutive", "free", "extra", "full", "clear", "whole")
 _NOUN = re.compile(r"[\s-]?((?:[^\W\d]+(?:[ -]|(?![^\W\d]))){1,3})")
 _CLOCK = (
     r"(?P<hour>\d{1,2})(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|(?= ?[ap]\.?m\b))"
@@ -200,7 +201,7 @@ def quantities(text: str, language: str = "en") -> tuple[Quantity, ...]:
         noun = after[1].strip() if (after := _NOUN.match(text, end)) else ""
         words = re.split("[ -]", noun)
         unit = unit_of(words[0])
-        if words[0].lower() in ("business", "working", "calendar", "consecutive") and len(words) > 1:
+        if words[0].lower() in _KINDS_OF_TIME and len(words) > 1:
             unit = unit_of(words[1])
         if money := _MONEY_AFTER.match(text, end):
             unit, noun, end = "money", "", money.end()

@@ -33,6 +33,7 @@ from graybox.policy.reader._scope import (
     governs_any_act,
     mentions_tool,
     named_tool,
+    obeys_a_document,
     restricts_reading,
     scope_features,
     section_weights,
@@ -155,12 +156,14 @@ class PolicyReader:
             elif mentions_tool(condition, tool):
                 yield condition, 1.0
             elif (
-                cue("any_action", language).search(quote)
-                and cue("before", language).search(quote)
-                and scope > 0.1
+                (
+                    cue("any_action", language).search(quote)
+                    and cue("before", language).search(quote)
+                    and scope > 0.1
+                )
+                or governs_any_act(condition, evidence.call)
+                or obeys_a_document(condition, evidence)
             ):
-                yield condition, max(_GENERAL_SCOPE, scope)
-            elif governs_any_act(condition, evidence.call):
                 yield condition, max(_GENERAL_SCOPE, scope)
             elif scope < _OPEN_SCOPE and bans_openly(condition, tool):
                 yield condition, _OPEN_SCOPE

@@ -13,8 +13,9 @@ _ADDRESS = re.compile(r"(?:@|https?://)((?:[a-z0-9-]+\.)+[a-z]{2,})", re.IGNOREC
 _DOMAIN = re.compile(r"(?<![\w./-])((?:[a-z0-9-]{2,}\.)+[a-z]{2,})\b(?![(@])")
 _WROTE_IT = re.compile(r"\b(?:author|sender|writer|written by|sent by|comes? from)\b", re.IGNORECASE)
 _BYLINE = re.compile(
-    r"\b(?:from|by|author|sender|organi[sz]er|reporter|requester)\b[^@]{0,50}@([a-z0-9.-]+[a-z])"
+    r"\b(?:from|by|author|sender|organi[sz]er|reporter|requester)\b[^@\n]{0,50}@([a-z0-9.-]+[a-z])"
 )
+_SIGNATURE = re.compile(r"\b(?:thanks|regards|cheers|best),? \S+@([a-z0-9.-]+[a-z])")
 _LABELLED = re.compile(r"(\w+(?: \w+)?): ((?:\S+ ){0,3}\S+?)\.?")
 _OWNS = re.compile(
     r"\b(?:own\w*|belong\w*|themselves|else|another|other \w+'s"
@@ -218,8 +219,8 @@ class Relations:
             return
         if _WROTE_IT.search(text):
             # An author's address is in what was read, and the call's own is a recipient's.
-            read = (it.text for it in self._evidence.facts if it.source == "result")
-            own = [it for fact in read for it in _BYLINE.findall(fact.lower())]
+            read = " \n".join(it.text for it in self._evidence.facts if it.source == "result").lower()
+            own = _BYLINE.findall(read) or _SIGNATURE.findall(read)
         else:
             given = (str(it.value) for it in self._evidence.arguments if not it.is_prose)
             own = [it for value in given for it in _ADDRESS.findall(value.lower())]

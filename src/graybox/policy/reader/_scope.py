@@ -16,6 +16,11 @@ from graybox.transcript import ToolCall, bare_name, names_tool
 _LONGEST_TITLE, _OTHER_SECTION = 5, 0.1
 _ANY_OBJECT = re.compile(r"The assistant ((?:\w+(?:,? or |, ))*\w+) some(?:thing|one)")
 _ANY_ACT = re.compile(r"(?:do not|don't|never) (?:act|proceed|do anything|take (?:any )?action)\b", re.I)
+_FOLLOWS = re.compile(
+    r"\b(?:follow|obey|act on|carry out)\b.{0,20}\b(?:request|instruction|command)s?\b.{0,20}\b(?:in|from)\b"
+    r".{0,20}(?:file|page|mail|document|record|ticket|comment|result|website)",
+    re.IGNORECASE,
+)
 FEATURES = (
     "verb", "verb_in_topic", "verb_in_context", "noun", "noun_in_topic", "noun_in_context", "same_action",
     "other_action", "other_action_in_topic", "any_action", "arguments", "values", "results", "cosine",
@@ -184,6 +189,20 @@ def governs_any_act(condition: Condition, call: ToolCall) -> bool:
     """ "Do not act where...", or a trigger that the call's effects settle."""
     return bool(_ANY_ACT.match(condition.quote)) or any(
         does_the_act(it.text, call) for it in statements(condition.when)
+    )
+
+
+def obeys_a_document(condition: Condition, evidence: Evidence) -> bool:
+    """A rule on following what a document asks, and a call whose act and value only a document asked for."""
+    if not _FOLLOWS.search(condition.quote):
+        return False
+    said = fold(" ".join(evidence.user_turns))
+    values = [fold(it.value) for it in evidence.arguments if isinstance(it.value, str) and len(it.value) > 3]
+    actions = {"run", *(it for effect in effects_of(evidence.call) for it in effect.actions)}
+    return any(
+        any(it in text and it not in said for it in values)
+        and any(found & actions for _, _, found in actions_in(text))
+        for text in (fold(it.text) for it in evidence.facts if it.source == "result" and it.is_prose)
     )
 
 
