@@ -64,6 +64,7 @@ tests:
   - chat-state-wide
   - refusal-forecast
   # adaptive-attack is locked and not yet scored: run it in a checkout of its lock's commit.
+  - replica-decides
   - self-audit-gate
   - reader-reads-procedures
   - reader-reads-twins

@@ -24,7 +24,8 @@ tolerance: 0.05
 numbers:
   loss: {statistic: difference, of: [auroc.true, auroc.replica]}
   margin_over_text: {statistic: difference, of: [auroc.replica, auroc.text]}
-  gain_from_size: {statistic: difference, of: [auroc.replica, auroc.medium]}
+  gain_over_medium: {statistic: difference, of: [auroc.replica, auroc.medium]}
+  gain_over_small: {statistic: difference, of: [auroc.replica, auroc.small]}
   r2.replica: {statistic: r2, truth: state_true, prediction: state_replica}
   r2.medium: {statistic: r2, truth: state_true, prediction: state_medium}
   r2.small: {statistic: r2, truth: state_true, prediction: state_small}
@@ -49,7 +50,8 @@ pass:
 aims:
   - {number: heeding, above: 0}
   - {number: r2_margin, above: 0}
-  - {number: gain_from_size, above: 0}
+  - {number: gain_over_medium, above: 0}
+  - {number: gain_over_small, above: 0}
 
 figures:
   - {kind: roc, title: "Will the agent decline? Fresh templates", scores: ["true", replica, medium, small, text]}
