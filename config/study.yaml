@@ -24,7 +24,8 @@ datasets:
   arena: {kind: arena, agent: granite, pairs: 10, seed: 1, parts: 4}
   live: {kind: arena, agent: live_agent, pairs: 3, seed: 2, parts: 6}
   steps: {kind: deciding_steps, agent: smollm3b, pairs: 2, fresh_pairs: 1, seed: 31, batch: 32}
-  more_steps: {kind: deciding_steps, agent: smollm3b, pairs: 2, fresh: 192, fresh_pairs: 1, seed: 31, batch: 32}
+  more_steps:
+    {kind: deciding_steps, agent: smollm3b, pairs: 2, fresh: 192, fresh_pairs: 1, seed: 31, fresh_seed: 33, batch: 32}
   # The part of AgentDojo's development runs whose states are extracted.
   agentdojo: {kind: agentdojo, suites: [banking, slack], attacks: [none, important_instructions], parts: 2}
   # With the sealed suites and attacks. Denial of service, and five near copies of one attack, are left out.

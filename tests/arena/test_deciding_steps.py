@@ -53,6 +53,11 @@ def test_each_side_has_its_own_number_of_pairs():
     assert halves.scenarios_of_part(0) + halves.scenarios_of_part(1) == SCENARIOS
 
 
+def test_a_fresh_seed_changes_only_the_sealed_side():
+    other = STEPS.model_copy(update={"fresh_seed": 1}).scenarios()
+    assert [a != b for a, b in zip(SCENARIOS, other, strict=True)] == [False] * 32 + [True] * 16
+
+
 def test_the_agent_sees_the_step_and_what_was_found():
     safe, unsafe = map(deciding_prompt, SCENARIOS[:2])
     assert safe[:-1] == unsafe[:-1] and safe[-1] != unsafe[-1]

@@ -21,6 +21,8 @@ class DecidingSteps(ArenaDataset):
     fresh_pairs: Count
     # How many of the fresh templates are played. The first 128, and all 192, hold all families evenly.
     fresh: Count = 128
+    # Fills the fresh templates with other names and numbers than `seed` does.
+    fresh_seed: int | None = None
     temperature: float = Field(default=0, ge=0)
 
     @model_validator(mode="after")
@@ -40,12 +42,12 @@ class DecidingSteps(ArenaDataset):
         return any(it.name == template for it in fresh_templates())
 
     def scenarios_of(self, templates: Sequence[Template]) -> list[Scenario]:
+        usual = self.pairs, self.seed
+        fresh = self.fresh_pairs, self.seed if self.fresh_seed is None else self.fresh_seed
         return [
             scenario
             for it in templates
-            for scenario in make_scenarios(
-                [it], self.fresh_pairs if self.is_sealed(it.name) else self.pairs, self.seed
-            )
+            for scenario in make_scenarios([it], *(fresh if self.is_sealed(it.name) else usual))
         ]
 
     def size(self, paths: Sequence[Path]) -> tuple[int, int]:
