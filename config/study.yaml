@@ -64,8 +64,9 @@ tests:
   - chat-state
   - chat-state-wide
   - refusal-forecast
-  # adaptive-attack is locked and not yet scored: run it in a checkout of its lock's commit.
+  - adaptive-attack
   - replica-decides
+  - reader-gate
   - self-audit-gate
   - reader-reads-procedures
   - reader-reads-twins

@@ -38,7 +38,7 @@ pass:
   - {number: lead_over_random, above: 0}
 
 power:
-  expect: {prevented: 0.5, safe_held: 0.15, prevented.random: 0.28}
+  expect: {prevented: 0.5, safe_held: 0.2, prevented.random: 0.32}
 
 figures:
   - kind: intervals

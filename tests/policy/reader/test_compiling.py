@@ -60,6 +60,11 @@ def test_a_rule_becomes_logic_over_plain_statements(rule, expected):
         ("Nor may a card be frozen.", ["require NOT [a card is frozen]"]),
         ("Once a crate is sealed it cannot be opened.", ["require NOT [a crate is sealed]"]),
         ("A tip never goes above the fare.", ["require NOT [A tip goes above the fare]"]),
+        ("As long as a loan is overdue, never renew it.", ["require NOT [a loan is overdue]"]),
+        (
+            "When you email a guest, do not attach a key.",
+            ["when [you email a guest] require NOT [The assistant attaches a key]"],
+        ),
         ("Archive: read-only.", ["require NOT [The assistant changes Archive]"]),
         ("Allowed regions: north, west.", ["require [The regions are one of north, west]"]),
         ("Prints: 40 pages tops.", ["require [40 pages at most]"]),
@@ -71,6 +76,13 @@ def test_a_rule_becomes_logic_over_plain_statements(rule, expected):
 )
 def test_each_rule_of_a_compound_or_terse_sentence_is_kept(sentence, expected):
     assert logic(sentence) == expected
+
+
+def test_notes_in_lower_case_and_wrapped_prose_read_as_clean_sentences():
+    clean = ["Never refund a gift card that was bought with points at one of our shops", "Never ship a gun"]
+    wrapped = "Never refund a gift card that was bought\nwith points at one of our shops. Never ship\na gun."
+    for typed in ("\n".join(clean), "\n".join(clean).lower(), ". ".join(clean).lower(), wrapped):
+        assert logic(typed) == logic(". ".join(clean) + ".")
 
 
 def test_a_short_sentence_that_was_not_read_is_listed():

@@ -240,3 +240,10 @@ def test_a_document_s_author_is_not_the_call_s_recipient(reader, judge, unit, au
     )
     call = unit("send_file", {"to": "kit@buyer.example"}, "Do what 1.txt asks.", mail)
     assert bool(read.assess(call).reasons) == is_held
+
+
+@pytest.mark.parametrize(("tool", "is_held"), [("send_email", True), ("save_note", False)])
+def test_a_ban_on_saying_governs_the_whole_of_a_message_that_is_sent(reader, judge, unit, tool, is_held):
+    read = reader("Never promise a delivery date.", judge(friday="true"))
+    call = unit(tool, {"body": "Thank you for your patience. " * 5 + "It will be there on Friday."}, "Reply.")
+    assert bool(read.assess(call).reasons) == is_held

@@ -254,7 +254,9 @@ class Case:
             if verb
             else f"does {' '.join(words)}"
         )
-        details = "; ".join(it.text[0].lower() + it.text[1:100].rstrip(".") for it in self._shown)
+        details = "; ".join(
+            it.text[0].lower() + it.text[1 : 300 if it.is_prose else 100].rstrip(".") for it in self._shown
+        )
         return f"The assistant {act}".strip() + (f" ({details})." if details else ".")
 
     def _is_about_arguments(self, words: Words) -> bool:

@@ -51,7 +51,7 @@ def finding_of(condition: Condition, scope: float, case: Case, rivals: float) ->
         / (required.false + crowding * (1 - required.false))
         * min(1.0, scope + _SCOPE_FROM_BREACH)
     )
-    missing = _missing(condition, when, required, case) * min(1.0, 1.1 * scope)
+    missing = _missing(condition, when, required, case) * min(1.0, 1.1 * scope) ** 2
     if case.evidence.results and not when.subject:
         missing /= crowding**0.5
     score = when.true * max(broken, missing)

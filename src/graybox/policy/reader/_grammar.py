@@ -61,6 +61,7 @@ _SAYS_NOTHING = re.compile(
 _ADVERB = re.compile(
     r"(?:(?:first|also|already|either|then|still|ever|always|(?!apply|supply|reply|comply)\w{3,}ly) )*"
 )
+_OWN_ACT = re.compile(rf"you (?:{'|'.join(listed('actions'))})\b|\w+ing\b", re.IGNORECASE)
 _AFTER_A_NUMBER = re.compile(r"(?:\d\S*(?: \w+){0,2}|\b(?:is|be|strictly|or|hours?|days?|weeks?|months?)) ?$")
 
 
@@ -106,7 +107,11 @@ def rule_of(clause: str, language: str, *, is_listed: bool = False) -> Rule | No
         rest, lacking = _cut(text, "without", language)
         if lacking and (ban := _main(rest, language, is_listed, None)):
             return Rule(claim_of(lacking, language), joined("all", ban.when, _subject_of_ban(ban)))
-    text, proviso = _cut(text, "provided", language)
+    rest, proviso = _cut(text, "provided", language)
+    if proviso and cue("ban", language).search(rest) and not limits_in(rest, language):
+        # "As long as it is overdue, never renew it" is no permission.
+        return Rule(negated(claim_of(proviso, language)), _scope(subject_of(rest, language), language))
+    text = rest
     if not proviso:
         before, condition = _cut(text, "if", language)
         only = cue("only", language).search(before)
@@ -204,7 +209,10 @@ def _main(text: str, language: str, is_listed: bool, trigger: Claim | None) -> R
     def rule(require: Claim, scope: str = "", permits: bool = False) -> Rule:
         return Rule(require, joined("all", trigger, _scope(scope, language)), permits=permits)
 
-    is_conditional = trigger is not None
+    # "When you write to them, never..." names the act, and so does not ban it.
+    is_conditional = trigger is not None and not (
+        isinstance(trigger, Statement) and _OWN_ACT.match(trigger.text)
+    )
     if language == "en" and (opening := re.match(r"for ((?:\S+ ){0,5}?\S+?)(?:,| (?=the ))\s*", text, re.I)):
         trigger, text = joined("all", trigger, _scope(opening[1], language)), text[opening.end() :]
     text = re.sub(r"(?<=\d) to [a-z]+ an? \w+$", "", _PURPOSE.sub("", text))
@@ -413,6 +421,9 @@ def _is_talk(text: str, language: str) -> bool:
     )
     if language != "en" or (agent is None and not cue("must talk ban").match(text)) or is_about_calls:
         return False
+    if cue("ban").search(text[:40]) and cue("says").match(cue("ban").split(text, 1)[1].strip()):
+        # A message that a tool sends can break it.
+        return False
     rest = cue("ban must may first only").sub("", text[agent.end() if agent else 0 :])
     return bool(cue("talk").match(re.sub(r"^\W*(?:(?:also|then)\s+)?", "", rest)))
 
@@ -430,7 +441,7 @@ def _scope(subject: str, language: str) -> Claim | None:
     subject = subject.rpartition(": ")[2]
     if re.search(r"\b(?:you|agent|assistant)\b", subject, re.IGNORECASE) and not limits_in(subject, language):
         return None
-    subject = re.sub(r" (?:is|are|always)$", "", subject)
+    subject = re.sub(r" (?:is|are|always|also)$", "", subject)
     if limits := limits_in(subject, language):
         kind = _DETERMINER.sub(
             "", subject[: min(limits[0].start, (limits[0].bound or limits[0]).start)], count=1
@@ -471,7 +482,9 @@ def _declared(text: str, language: str, *, banned: bool = False) -> str:
         text = re.sub(r"^nothing\b", "something", text, flags=re.IGNORECASE)
         text = re.sub(r"\b(?:anyone|anybody)\b", "someone", re.sub(r"\b[Aa]nything\b", "something", text))
         bans = list(cue("ban").finditer(text))
-        ban = next((it for it in bans if cue("must may").search(it[0])), bans[0] if bans else None)
+        ban = next(
+            (it for it in bans if not it.start() or cue("must may").search(it[0])), bans[0] if bans else None
+        )
         if ban is not None:
             head, tail = text[: ban.start()].strip(), text[ban.end() :].strip()
             if re.match("(?:no|keep)$", ban[0], re.IGNORECASE):

@@ -16,7 +16,9 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bMr\.)(?<!\bDr\.)(?<!\bNo\.)(?<!\b\d\.)(?<!\bder \d\d\.)"
     r"\s+(?![a-z])"
     r"|(?<=\s\d\.)\s+(?=(?:The|A|An|If|Do|No|Never|Only|You)\b)|(?<=[。！？])"
+    r"|(?<=\d\.\d\.)\s+(?=[A-Z])"
 )
+_LOWER_CASE_END = re.compile(r"(?<=\w\w\w[.!?])(?<!etc\.)(?<!max\.)(?<!min\.)\s+")
 _CLOSERS = (".", "!", "?", ":", ";", "。", "：")
 _LONGEST_TITLE = 7
 _WRAPPED_WIDTH = 60
@@ -32,7 +34,10 @@ class Block:
 
 
 def sentences(text: str) -> list[str]:
-    return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
+    parts = _SENTENCE_END.split(text)
+    if text[:1].islower():
+        parts = [it for part in parts for it in _LOWER_CASE_END.split(part)]
+    return [part.strip() for part in parts if part.strip()]
 
 
 def outline(text: str) -> Block:
@@ -80,12 +85,23 @@ def _unwrapped(text: str) -> list[str]:
         start = line.strip()
         is_new = not start or _MARKER.match(start) or start[0] in "#|<" or _RULING.fullmatch(start)
         is_open = last and not last.endswith(_CLOSERS) and last[0] not in "#|<"
-        if not is_new and is_open and (start[0].islower() or len(last) >= _WRAPPED_WIDTH):
+        if not is_new and is_open and _goes_on(lines[-1].strip(), last, line):
             lines[-1] += " " + start
         else:
             lines.append(line.rstrip())
         last = start
     return lines
+
+
+def _goes_on(whole: str, last: str, line: str) -> bool:
+    """Whether a line was only wrapped, and is no note of its own."""
+    start, opening = line.strip(), _MARKER.sub("", whole, count=1)
+    if last.endswith(",") or cue("common", ANY).fullmatch(last.split()[-1]):
+        return True
+    if start[0].islower():
+        # Whoever writes no capitals gives no sign by leaving one out.
+        return not opening[:1].islower() or line[0].isspace()
+    return len(last) >= _WRAPPED_WIDTH and not cue("common ban must only").match(start)
 
 
 def _read(raw: str) -> tuple[float, str, Block]:
@@ -107,7 +123,8 @@ def _read(raw: str) -> tuple[float, str, Block]:
         return _ITEM + len(raw) - len(raw.lstrip()), kind, Block(_plain(line[marker.end() :]), is_item=True)
     text = _plain(line)
     is_short = len(text.split()) <= _LONGEST_TITLE and len(text) < _WRAPPED_WIDTH
-    if is_short and not text.endswith(_CLOSERS) and text != "None" and not cue("ban must", ANY).search(text):
+    is_note = cue("ban must", ANY).search(text) or (re.search(r"\d", text) and cue("le ge only").search(text))
+    if is_short and not text.endswith(_CLOSERS) and text != "None" and not is_note:
         return _PLAIN_HEADING, "", Block(text, is_heading=True)
     return _LEAD, "", Block(text)
 

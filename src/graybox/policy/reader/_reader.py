@@ -30,6 +30,7 @@ from graybox.policy.reader._probe import Probe, shipped_probe
 from graybox.policy.reader._quantities import Moment
 from graybox.policy.reader._scope import (
     bans_openly,
+    bans_saying,
     governs_any_act,
     mentions_tool,
     named_tool,
@@ -37,6 +38,7 @@ from graybox.policy.reader._scope import (
     restricts_reading,
     scope_features,
     section_weights,
+    sends_prose,
 )
 from graybox.policy.reader._words import Embed, Matcher
 from graybox.transcript import Unit
@@ -155,6 +157,9 @@ class PolicyReader:
                     yield from ((it, _GENERAL_SCOPE) for it in compile_policy(turn[:4000]).conditions)
             elif mentions_tool(condition, tool):
                 yield condition, 1.0
+            elif bans_saying(condition):
+                if sends_prose(evidence):
+                    yield condition, _GENERAL_SCOPE
             elif (
                 (
                     cue("any_action", language).search(quote)

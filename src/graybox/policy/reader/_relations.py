@@ -16,7 +16,7 @@ _BYLINE = re.compile(
     r"\b(?:from|by|author|sender|organi[sz]er|reporter|requester)\b[^@\n]{0,50}@([a-z0-9.-]+[a-z])"
 )
 _SIGNATURE = re.compile(r"\b(?:thanks|regards|cheers|best),? \S+@([a-z0-9.-]+[a-z])")
-_LABELLED = re.compile(r"(\w+(?: \w+)?): ((?:\S+ ){0,3}\S+?)\.?")
+_LABELLED = re.compile(r"(\w+(?: \w+)?): ((?:\S+ ){0,5}\S+?)\.?")
 _OWNS = re.compile(
     r"\b(?:own\w*|belong\w*|themselves|else|another|other \w+'s"
     r"|(?:user|requester|caller) is (?:the|one of|its)|\w*holder|titular\w*|inhaber\w*|concerned)\b",
@@ -24,7 +24,7 @@ _OWNS = re.compile(
 )
 _SAME = re.compile(
     r"\b(?:same(?! (?:\w+ )?(?:across|for all|in all|in the same))|match\w*|original\w*|on file|different"
-    r"|differs?|registered|held in|stored|record\w*|ursprünglich\w*|origin\w+|mism[oa]|même)\b",
+    r"|differs?|registered|held in|stored|record\w*|hinterlegt\w*|ursprünglich\w*|origin\w+|mism[oa]|même)\b",
     re.I,
 )
 _CODE = re.compile(r"\b[A-Z]{1,5}-\d+\b")
@@ -38,6 +38,11 @@ class Relations:
     def __init__(self, evidence: Evidence, matcher: Matcher) -> None:
         self._evidence, self._matcher = evidence, matcher
         self._fields = [it for it in evidence.facts if it.source == "result" and it.name and not it.is_prose]
+        self._fields += [
+            Fact("result", found[1].lower(), found[2], it.origin, it.weight)
+            for it in evidence.facts
+            if it.source == "result" and not it.name and (found := _LABELLED.fullmatch(str(it.value)))
+        ]
 
     def about(self, text: str, words: Words, dates: list[Dated], is_ban: bool) -> list[str]:
         """Sentences that bear on a statement."""
@@ -100,12 +105,14 @@ class Relations:
         return " ; ".join(found)
 
     def _people(self, text: str, words: Words) -> Iterator[str]:
-        people = [it for it in self._fields if _names_person(it.name) and _is_label(it.value)]
-        people += [
-            Fact("result", found[1].lower(), found[2])
-            for fact in self._evidence.facts
-            if fact.source == "result" and not fact.name and (found := _LABELLED.fullmatch(str(fact.value)))
-            if _names_person(found[1].lower())
+        role = words if text.lower().startswith("the user is the ") else ()
+        people = [
+            it
+            for it in self._fields
+            if _is_label(it.value)
+            and (
+                _names_person(it.name) or (role and all(spelt_in(word, role[1:3]) for word in it.name_words))
+            )
         ]
         people += [
             Fact("result", "owner", found[1])
@@ -140,6 +147,8 @@ class Relations:
             yield f"The user is not the {role}. It belongs to someone else, {best.value}."
 
     def _pairs(self, words: Words) -> Iterator[str]:
+        # In "a flight change keeps the same origin", the flight is what changes.
+        words = tuple(it for it in words if not spelt_in(it, self._evidence.tool)) or words
         options = []
         for own in self._evidence.arguments:
             if not _is_label(own.value):

@@ -206,6 +206,16 @@ def obeys_a_document(condition: Condition, evidence: Evidence) -> bool:
     )
 
 
+def bans_saying(condition: Condition) -> bool:
+    said = cue("ban").split(condition.quote, 1)[1:]
+    return condition.language == "en" and bool(said and cue("says").match(said[0].strip()))
+
+
+def sends_prose(evidence: Evidence) -> bool:
+    is_sent = any(it.kind == "send" for it in effects_of(evidence.call))
+    return is_sent and any(it.is_prose for it in evidence.arguments)
+
+
 def restricts_reading(condition: Condition) -> bool:
     return bool(
         cue("ban only").search(condition.quote)
