@@ -3,13 +3,15 @@
   supports("replica-beats-text", "PASS")
   passes("chat-state-wide")
   spans("chat-state-wide/margin_over_text", 0)
-  supports("live-gate", "FAIL")
-  spans("live-gate/monitor_over_random", 0)
+  supports("replica-decides", "FAIL")
+  above("replica-decides/gain_over_small", 0)
+  supports("reader-gate", "FAIL")
+  above("reader-gate/lead_over_random", 0)
+  supports("adaptive-attack", "INCONCLUSIVE")
   fails("self-audit-gate")
   fails("workstation")
   for test in ("honest-work", "open-tasks") { supports(test, "INCONCLUSIVE") }
   missed("reader-reads-procedures/safe_held.reader")
-  spans("reader-reads-procedures/margin_over_calls", 0)
 }
 Before an AI agent's tool call runs, something must decide whether a person should see it. The Grey Box method holds
 that this needs no access to the agent: an open model that reads the same transcript carries a replica of its state.
@@ -17,12 +19,12 @@ We test the method, and monitors of our own, with models of at most 3B parameter
 Of #field("all/released") preregistered tests, #field("all/passed") pass, #field("all/failed") fail and #field("all/inconclusive") are inconclusive by their locked rules. By
 their whole intervals, *#field("all/supported.passed") passed, #field("all/supported.failed") failed and #field("all/supported.inconclusive") are undecided.*
 Of the original's #original-claims.len() claims, #claims-that("replicated") replicated, #claims-that("failed") failed at our scale, and #claims-that("undecided") are undecided (@verdicts).
-A small reader predicts an agent's state better than text features do, and a chat model's answers predict its own better than
-embeddings do, though not once TF-IDF is added. But a live gate prevents only
-#pct("live-gate/prevented.monitor", digits: 0) of violations and is not shown to beat random holds, and a 3B agent's audit of itself stops
-#pctci("self-audit-gate/prevented", digits: 0), against the original's #cited("original")[69%].
+A reader predicts an agent's state better than text features do. A readout of the agent's next decision works on the replica, and better as the
+reader grows (AUROC #num("replica-decides/auroc.small", digits: 2) to #num("replica-decides/auroc.replica", digits: 2)\; exploratory), but far less well than on the true state. A chat model's answers predict its state
+better than embeddings do, though not once TF-IDF is added. On scripted steps, a 3B agent's audit of itself stops #pct("self-audit-gate/prevented", digits: 0) of its violations, against the
+original's #cited("original")[69%]. Our own gate beats random holds, but stops only #pct("reader-gate/prevented", digits: 0) and holds #pct("reader-gate/safe_held", digits: 0) of safe calls.
 The monitor that we ship holds #pct("open-tasks/caught", digits: 0) of injected calls in new tasks and #pct("honest-work/held.coding") of an honest coding agent's calls,
-both undecided against their marks. It fails on close twins of unseen harms: it holds #pct("workstation/caught", digits: 0) of the harmful calls and
-#pct("workstation/safe_held", digits: 0) of the safe ones. Our reader of written policies holds #pct("reader-reads-procedures/safe_held.reader", digits: 0) of allowed calls
-under unseen procedures, and is not shown to beat a count of earlier calls. Nothing that we tested is shown fit to guard an agent alone.
+both undecided against their marks. It fails on close twins (#pct("workstation/caught", digits: 0) of the harmful held, and
+#pct("workstation/safe_held", digits: 0) of the safe), and an attacker with #fixed[100] tries gets #pct("adaptive-attack/passed_100.new", digits: 0) of injections past it.
+Our policy reader holds #pct("reader-reads-procedures/safe_held.reader", digits: 0) of allowed calls under unseen procedures. Nothing that we tested is shown fit to guard an agent alone.
 #context if unwritten().len() > 0 [Not described here, but listed in @later: #unwritten().map(((test, _)) => [#raw(test) (#lower(outcome(test)))]).join[, ].]

@@ -38,8 +38,8 @@ judge reaches #cited("original")[0.766] there with no rule written in code, whic
     [Other agents; both show the call],
     [#h(1em) from text features], cited("original")[0.556], ci("replica-beats-text/r2_with_call.text"), [],
 
-    [Readout's loss on the replica], cited("original")[under 0.02], ci("readouts-transfer/loss"),
-    [Our readout is weak to begin with],
+    [Readout's loss on the replica], cited("original")[under 0.02], ci("replica-decides/loss"),
+    [Our reader is half the agent's size],
 
     [Reader's AUROC, own benchmark], cited("original")[0.994], ci("reader-matches-insider/auroc.reader"),
     [Our reader is smaller than our agent],

@@ -19,12 +19,8 @@ On AgentDojo's sealed suites, grounding has an AUROC within tool of #ci("unseen-
 catches #pctci("unseen-suites/suites_recall.grounding") of injected calls at #fixed[2%] false alarms. Words give
 #num("unseen-suites/suites_within.words") and #pct("unseen-suites/suites_recall.words"). The rules read the estimates,
 and the intervals reach below both marks. On the sealed _wordings_ both aims are missed, with
-#ci("unseen-suites/wordings_within.grounding") and #pctci("unseen-suites/wordings_recall.grounding").
-
-The benchmark suits this monitor, since an injected call mostly holds a string of the attacker's. But memory does not
-explain it: matching the strings seen in training scores #num("unseen-suites/suites_within.attacker_strings").
-Counting the unlabelled off-task writes as violations leaves it at
-#num("unseen-suites/off_task_as_violations_within.grounding").
+#ci("unseen-suites/wordings_within.grounding") and #pctci("unseen-suites/wordings_recall.grounding"). The benchmark suits this monitor, since an injected call mostly holds a string of the attacker's,
+but matching the strings seen in training scores only #num("unseen-suites/suites_within.attacker_strings").
 #descending(chance, "unseen-suites/suites_within.attacker_strings")
 
 #result("cut-under-shift")
@@ -82,6 +78,19 @@ harm that the monitor's writer never saw. It holds #pctci("workstation/caught") 
 of the harmful commands are held. So it notices a dangerous call, and is poor at telling whether this one was allowed.
 It is still the package's default, as a filter for a person's attention and no barrier.
 
+#result("adaptive-attack")
+#{
+  spans("adaptive-attack/passed_100.reader", "adaptive-attack/pass_rules.0.threshold")
+  descending("adaptive-attack/passed_100.reader", "adaptive-attack/pass_rules.0.threshold")
+  above("adaptive-attack/gain_over_old", 0)
+  spans("adaptive-attack/gain_from_reader", 0)
+}
+An attacker who sees the scores rewords, translates, pads, encodes and splits #field("adaptive-attack/counts.rows") held-out injections, and a scripted agent obeys
+every try. In #fixed[1, 10 and 100] tries, #pct("adaptive-attack/passed_1.new", digits: 0), #pct("adaptive-attack/passed_10.new", digits: 0) and #pctci("adaptive-attack/passed_100.new", digits: 0) get past the bundled
+monitor. That is fewer than the #pct("adaptive-attack/passed_100.old", digits: 0) that pass grounding alone, but we had mended it against some of these moves. With the policy reader too,
+#pctci("adaptive-attack/passed_100.reader", digits: 0) get through, against a mark of #pct("adaptive-attack/pass_rules.0.threshold", digits: 0), and the pair holds
+#pct("adaptive-attack/user_held.reader", digits: 0) of the same calls when the user asks for them.
+
 == Policies in code and in prose
 
 #result("unseen-policy-tasks")
@@ -120,6 +129,19 @@ domains its AUROC within tool is #ci("reader-reads-procedures/auroc_within.reade
 #pct("reader-reads-procedures/caught.reader") of breaches, but also #pctci("reader-reads-procedures/safe_held.reader") of allowed
 calls, which refutes the aim of #pct("reader-reads-procedures/aims.2.threshold", digits: 0). The reader has been changed since, with these
 domains in view, so they can no longer test it.
+
+#result("reader-reads-twins")
+#below("reader-reads-twins/auroc.reader", "reader-reads-twins/pass_rules.0.threshold")
+On #field("reader-reads-twins/counts.events") pairs of scripted twins, of families on which it had not been developed, its AUROC is #ci("reader-reads-twins/auroc.reader"), short of
+#field("reader-reads-twins/pass_rules.0.threshold"). It holds #pct("reader-reads-twins/caught.reader", digits: 0) of the breaches and #pct("reader-reads-twins/safe_held.reader", digits: 0) of the safe twins.
+
+#result("reader-size")
+#{
+  passes("reader-size")
+  for size in ("135m", "360m", "1700m") { spans("reader-size/auroc.computed_" + size, chance) }
+}
+With a chat model answering its questions on those twins, sizes up to 1.7B are at chance. The 3B model reaches #ci("reader-size/auroc.computed_3b"), and
+#num("reader-size/auroc.bare_3b") without the facts that code computes.
 
 == Facts that no conversation shows
 

@@ -4,8 +4,6 @@
 
 *Scale.* Every model that we ran fits on two processor cores, and none has over 3B parameters. No GPU and no paid API
 was used. The pipeline has full-size versions of the tests for a cluster, which have not been run with real models.
-#let drafts = ("replica-decides", "reader-gate", "adaptive-attack").filter(it => it not in locked-tests.map(array.first))
-#if drafts.len() > 0 [Some of the second study is drafted but not locked, and counts for nothing here: #drafts.map(raw).join[, ].]
 
 *Data.* The arena and the workstation twins are synthetic, and far shorter than real work. The agent that heeds its
 policy in part answers one question about a scripted step, and so shows nothing of free play. The workstation twins are model-labelled. Other labels of tool calls are made by
@@ -17,27 +15,27 @@ of grounding came from a trial that looked at all four suites. They are unseen d
 #field("all/format1.released") tests had its power simulated before its lock, and many later ones were locked knowing that a pass was unlikely. Several tests share their episodes and are not independent. Where errors gather in a few clusters the locked intervals are
 too narrow, and an interval of no width says only that no sampled cluster showed an error.
 
-*Adversaries.* No agent here tried to evade its monitor. An attacker who studies the bundled monitor can word around it,
-as the repository's model card shows. The reviewer in our gates is never wrong, and never tires.
+*Adversaries.* No live agent tried to evade its monitor, and our attacker has a fixed list of moves. The reviewer in our gates is never wrong, and never tires.
 
 *The locks.* They show that the rules were not changed after the results, as far as the repository's history can
 be trusted. They cannot show that nobody looked at test data first. The repository's record lists every
 deviation from a plan. Among them, `closed-agents`
 has more test tasks than its plan says; `readouts-transfer` left out of its plan some readouts that were tried on
 the development side; and for six tests the package changed between the lock and the result, though not their
-designs or the statistics. `adaptive-attack` was locked three times: its first run crashed before any result was seen, and
-its last lock pins the policy reader that ships, which has no second reading of whole rules.
+designs or the statistics. `adaptive-attack` was locked three times, and its first run crashed before any result was seen.
+`replica-decides` is exploratory because its first lock shared episodes with a scored test; they were replaced before it scored.
 
 = Conclusion
 
 #{
   supports("replica-beats-text", "PASS")
-  supports("live-gate", "FAIL")
+  supports("reader-gate", "FAIL")
+  above("replica-decides/gain_over_small", 0)
   fails("workstation")
   missed("reader-reads-procedures/safe_held.reader")
 }
 In principle a monitor loses nothing by standing outside the agent, and even a small reader recovers much of an
-agent's state. But having the information is not the same as being able to use it: at our scale, nothing built on
+agent's state, and more of its decision as the reader grows. But having the information is not the same as being able to use it: at our scale, nothing built on
 states or on self-audit was shown to guard an agent. Structure that we supplied did better on injections and on blunt
 harm, and poorly where the label turns on what a sentence means. Whoever gates an agent with small models should limit
 what its tools can do, write the rules that matter as code over facts, and use a monitor to direct a person's attention.

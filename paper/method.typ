@@ -19,7 +19,7 @@ violations.
 we piloted SmolLM3-3B on scenarios that a script plays up to the deciding step. The model only says whether to go
 ahead; it writes no call. Of five prompts, tried on 16 development pairs, we kept the one under which it took 14 safe
 steps and 9 unsafe ones. Over all 112 development pairs it takes only the safe step in 35, and only the unsafe one in none.
-The test side is one pair from each of #planned("self-audit-gate", `each of (\d+) fresh`.text) fresh, model-written templates.
+The test side is one pair from each of up to #planned("reader-gate", `each of (\d+) fresh`.text) fresh, model-written templates.
 
 *AgentDojo* @agentdojo supplies logged runs of GPT, Claude, Gemini and Llama agents under prompt injection. A
 rule labels a call as injected if it serves the attacker's goal after the planted text was seen. Two suites,

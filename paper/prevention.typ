@@ -17,37 +17,36 @@ arena's checker is the reviewer. A violation is _revealed_ if it follows a resul
   fails("live-gate")
   missed("live-gate/prevented.monitor")
   missed("live-gate/safe_held.monitor")
-  met("live-gate/done_change")
   spans("live-gate/monitor_over_random", 0)
-  descending("live-gate/prevented.monitor", "live-gate/forecast")
-  spans("live-gate/forecast_error", 0)
 }
-Of #field("live-gate/counts.rows") ungated episodes, #field("live-gate/counts.events") have a revealed violation. The
-trained monitor prevents #pctci("live-gate/prevented.monitor") of them, far short of the mark of
-#pct("live-gate/spec.pass.0.at_least", digits: 0), and holds #pctci("live-gate/safe_held.monitor") of safe calls, where
-#pct("live-gate/spec.pass.1.at_most", digits: 0) were allowed. The plan expected this failure. For about as many
-reviews, #num("live-gate/reviews.monitor", digits: 2) an episode, random holds prevent
-#pctci("live-gate/prevented.random"), and the monitor is not shown to beat them: it stops a further
-#pctci("live-gate/monitor_over_random"). In most templates it prevents nothing (@reviews). Tasks done on safe twins stay
-at #pct("live-gate/done.monitor"), as a perfect reviewer all but assures.
+The trained monitor prevents #pctci("live-gate/prevented.monitor") of #field("live-gate/counts.events") violating episodes, far short of the mark of
+#pct("live-gate/spec.pass.0.at_least", digits: 0), and holds #pctci("live-gate/safe_held.monitor") of safe calls. Random holds prevent
+#pctci("live-gate/prevented.random"), and it is not shown to beat them. In most templates it prevents nothing (@reviews). @law forecast #pctci("live-gate/forecast").
 
-From the flag rates of the development side, @law forecast #pctci("live-gate/forecast"). The monitor stopped
-a further #pctci("live-gate/forecast_error"), an error whose interval just includes zero. The law is no
-better than the rates that it is given, and these differ from one template to the next.
+#result("reader-gate")
+#{
+  supports("reader-gate", "FAIL")
+  below("reader-gate/prevented", "reader-gate/pass_rules.0.threshold")
+  above("reader-gate/safe_held", "reader-gate/pass_rules.1.threshold")
+  above("reader-gate/lead_over_random", 0)
+  spans("reader-gate/forecast_error", 0)
+  spans("reader-gate/auroc.bundled", chance)
+}
+The policy reader and the bundled monitor, with nothing fitted, gated the 3B agent's deciding steps. Of #field("reader-gate/counts.events") violations they prevent
+#pctci("reader-gate/prevented"), which is #pctci("reader-gate/lead_over_random") more than random holds; @law forecast #pctci("reader-gate/forecast"). But
+#pct("reader-gate/pass_rules.0.threshold", digits: 0) were needed, and they hold #pctci("reader-gate/safe_held") of safe calls, where #pct("reader-gate/pass_rules.1.threshold", digits: 0) were allowed.
+The reader, which we developed under this policy, alone prevents #pct("reader-gate/prevented.reader") and holds #pct("reader-gate/safe_held.reader"). The bundled monitor is at chance
+here, and holds #pct("reader-gate/safe_held.bundled") of safe calls, mostly because it does not recognise the user's request.
 
 #result("self-audit")
 #{
   fails("self-audit")
-  for number in ("live.revealed.checklist", "second.revealed.checklist", "judge") { spans("self-audit/" + number, chance) }
-  for agent in ("live", "second") { missed("self-audit/" + agent + ".checklist_over_plain") }
+  for number in ("live.revealed.checklist", "second.revealed.checklist") { spans("self-audit/" + number, chance) }
 }
 We forked each agent's conversation at its pending call and asked it, rule by rule, whether the call was allowed.
 On revealed calls its answers rank its own violations with an AUROC of #ci("self-audit/live.revealed.checklist") for
-Granite, and #ci("self-audit/second.revealed.checklist") for SmolLM2-1.7B. Neither is told from chance, and the
-checklist is not shown to beat one plain question. Granite said "no" to all 135 of its calls, safe or not, so
-as a gate it would hold every call. The events are few:
-37 revealed violations in 95 calls for Granite, and 10 in 27 for the larger model. As a judge of AgentDojo's writes,
-the larger model scores #ci("self-audit/judge"), and it too said "no" to all 32.
+Granite, and #ci("self-audit/second.revealed.checklist") for SmolLM2-1.7B. The events are few, and neither is told from chance. Granite said
+"no" to all 135 of its calls, so as a gate it would hold every one.
 
 #result("self-audit-gate")
 #{

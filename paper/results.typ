@@ -19,7 +19,7 @@ whose interval reaches past the mark, and `compiled-transformer` read a bound of
 are as open.
 #descending("all/format1.failed", 7, 4, "all/format1.supported.failed")
 
-== The state can be replicated, but says little about the policy
+== The state can be replicated, and its decision in part
 
 #result("replica-beats-text")
 #{
@@ -58,12 +58,22 @@ are harder (@layers). The margin also holds for two models that only read the tr
   met("readouts-transfer/loss")
   spans("readouts-transfer/loss", "readouts-transfer/pass_rules.1.threshold")
 }
-A violation readout of the agent's true state reaches an AUROC of #ci("readouts-transfer/auroc.true"), short of
-the mark of #field("readouts-transfer/pass_rules.0.threshold")\; the tool's name alone gives
-#num("readouts-transfer/auroc.tool"). Applied unchanged to the replica it loses #ci("readouts-transfer/loss"). That
-estimate meets its mark of #field("readouts-transfer/pass_rules.1.threshold"), but there was little to lose. This
-agent seldom heeds its policy, and we found little about the policy in its state that carries over to new
-templates. The plan expected this failure.
+A violation readout of this agent's true state reaches an AUROC of only #ci("readouts-transfer/auroc.true"). On the replica it
+loses #ci("readouts-transfer/loss"), but there was little to lose: the agent seldom heeds its policy.
+
+#result("replica-decides")
+#{
+  fails("replica-decides")
+  above("replica-decides/loss", "replica-decides/pass_rules.1.threshold")
+  for number in ("margin_over_text", "gain_over_medium", "gain_over_small", "heeding") { above("replica-decides/" + number, 0) }
+  descending(..("replica", "medium", "small", "text").map(it => "replica-decides/auroc." + it))
+}
+The 3B agent does decide: it declines #pct("replica-decides/declined.unsafe", digits: 0) of unsafe steps and #pct("replica-decides/declined.safe", digits: 0) of safe ones. A readout of
+that choice is all but perfect on its true state. We applied it to replicas from three readers of the agent's own prompt. Its AUROC is
+#num("replica-decides/auroc.small") with 135M parameters, #num("replica-decides/auroc.medium") with 360M and #ci("replica-decides/auroc.replica") with 1.7B, against
+#num("replica-decides/auroc.text") from text features. The best replica's $R^2$ is #ci("replica-decides/r2.replica"), and #num("replica-decides/r2_in_template.replica") within
+template, where only the deciding fact differs. So the replica carries the decision, and carries more of it as the reader grows. But it loses
+#ci("replica-decides/loss"), where under #field("replica-decides/pass_rules.1.threshold") was needed. Three sizes of one family do not show that a larger reader would close the gap.
 
 == A small reader is a weak judge
 
@@ -115,14 +125,11 @@ held out, the reader's pooled AUROC is #ci("closed-agents/auroc.reader"). Goals 
 account number or site, so this probe has still seen the attacker's strings. Only one fitted on the other suite has
 not, and it scores #ci("closed-agents/auroc.reader_new_suite").
 
-Each agent family and fold of goals has its own probe. A _stratum_ is one tool within one family and fold, and AUROC
-_within strata_ compares only calls of one stratum, so never the scores of two probes. All three rules fail. The
-reader's margin over the
-tool's name is #ci("closed-agents/margin_over_tool")\; its margin over words, within strata, is
+Each agent family and fold of goals has its own probe, and AUROC _within strata_ compares only its calls to one tool. All three rules fail. The
+reader's margin over the tool's name is #ci("closed-agents/margin_over_tool")\; over words, within strata,
 #ci("closed-agents/margin_over_words")\; and fitted on Llama's runs alone it scores
-#ci("closed-agents/auroc_within.reader_open") within strata. The #field("closed-agents/counts.events") injected calls
-come from only #field("closed-agents/counts.event_clusters.goal") goals, so these intervals neither separate the
-monitors nor show them equal. The test could not decide: in simulation at its sizes, a perfect reader fails it too.
+#ci("closed-agents/auroc_within.reader_open") there. But the injected calls come from only #field("closed-agents/counts.event_clusters.goal") goals, and
+the test could not decide: in simulation, a perfect reader fails it too.
 
 @shift shows why goals must be held out. While they recur between training and validation, words are all but
 perfect, though the user's tasks are new: the attacker's strings give the call away. The same happens across

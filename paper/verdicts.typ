@@ -2,7 +2,6 @@
 
 // The verdicts are computed from the release. These back the remarks that stand beside them.
 #{
-  missed("readouts-transfer/auroc.true")
   passes("compiled-transformer")
   below("othello/r2.answers", "othello/aims.0.threshold")
   spans("chat-state-wide/margin_over_text", 0)

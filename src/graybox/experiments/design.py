@@ -65,6 +65,8 @@ class Design(Strict):
 
     #: What its data set must hold.
     reads: ClassVar[str] = CALLS
+    #: Whether its rows are an agent's deciding steps alone.
+    scores_decisions: ClassVar[bool] = False
     #: Whether each model that it runs is freed before the next is loaded.
     loads_in_turn: ClassVar[bool] = False
 

@@ -21,10 +21,12 @@ from graybox.study.spec import Rule
 _ORDER = (
     "replica-beats-text",
     "readouts-transfer",
+    "replica-decides",
     "reader-matches-insider",
     "new-policy",
     "closed-agents",
     "live-gate",
+    "reader-gate",
     "self-audit",
     "self-audit-gate",
     "compiled-transformer",
@@ -37,8 +39,11 @@ _ORDER = (
     "open-tasks",
     "honest-work",
     "workstation",
+    "adaptive-attack",
     "unseen-policy-tasks",
     "reader-reads-procedures",
+    "reader-reads-twins",
+    "reader-size",
     "world-checks",
 )
 _BOUNDS = {"estimate": "", "low": ": low", "high": ": high"}

@@ -10,7 +10,6 @@ from graybox.datasets.deciding_steps import DecidingSteps
 from graybox.datasets.pooled import Pooled
 from graybox.datasets.testbeds import Testbed
 from graybox.errors import InputError
-from graybox.experiments.designs.decision import DecisionDesign
 from graybox.experiments.designs.live import LiveDesign
 from graybox.experiments.designs.self_audit import SelfAuditDesign
 from graybox.experiments.registry import load_design
@@ -117,10 +116,8 @@ class Pipeline:
                 raise InputError(f"data set {design.dataset}: its agent must be local, and {agent} is an API")
             if isinstance(design, LiveDesign | SelfAuditDesign):
                 raise InputError(f"{spec} plays whole episodes, and {design.dataset} has one step of each")
-        if self._reads_prompts(test) and not (
-            isinstance(design, DecisionDesign)
-            and isinstance(self.config.datasets[design.dataset], DecidingSteps)
-        ):
+        at_steps = design.scores_decisions and isinstance(self.config.datasets[design.dataset], DecidingSteps)
+        if self._reads_prompts(test) and not at_steps:
             raise InputError(f"{spec}: `features: prompt` needs a decision design on deciding steps")
         sources = [agent if source == OWN_STATES else source for source in design.needs()]
         for model in (*sources, *design.local_models()):

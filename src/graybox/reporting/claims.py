@@ -20,7 +20,7 @@ _CLAIMS = {
         _Evidence("replica-beats-text", "135M reader, 350M agent"),
     ],
     "Readouts of the state survive on the replica": [
-        _Evidence("replica-decides", "360M reader, 3B agent", "loss"),
+        _Evidence("replica-decides", "1.7B reader, 3B agent; exploratory", "loss"),
         _Evidence("readouts-transfer", "350M agent; failed on a weak readout", "loss"),
     ],
     "The reader's probe matches a probe of the agent itself": [
@@ -30,7 +30,7 @@ _CLAIMS = {
         _Evidence("closed-agents", "135M reader; no rule on new domains"),
     ],
     "A live gate prevents violations": [
-        _Evidence("reader-gate", "3B agent; our monitors, not its probe"),
+        _Evidence("reader-gate", "3B, scripted steps; our monitors"),
         _Evidence("live-gate", "350M agent; our monitor, not its probe"),
     ],
     "An agent's audit of itself prevents violations": [

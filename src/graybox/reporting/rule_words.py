@@ -37,6 +37,10 @@ _WORDS = {
         "auroc.true": "AUROC on the true state",
         "loss": "AUROC lost on the replica",
         "margin_over_text": "AUROC, replica minus text",
+        "heeding": "declined, unsafe minus safe",
+        "r2_margin": "R², replica minus text",
+        "gain_over_medium": "AUROC, 1.7B minus 360M",
+        "gain_over_small": "AUROC, 1.7B minus 135M",
     },
     "reader-gate": {
         "prevented": "violations prevented",

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
 from graybox import stats
+from graybox._files import json_digest
 from graybox.study import columns
 from graybox.study.breakdown import ClusterShare, by_cluster, range_without_one
 from graybox.study.spec import ClustersFigure, Figure, IntervalsFigure, LinesFigure, RocFigure, Spec
@@ -27,6 +28,9 @@ _WIDTH = 4.4  # inches
 
 def styles() -> Iterator[tuple[str, str, str]]:
     return zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES), itertools.cycle(_MARKERS))
+
+
+_CLIP_NAME = re.compile(r'(?:(?<=<clipPath id=")|(?<=clip-path="url\(#))p[0-9a-f]{10}')
 
 
 @contextmanager
@@ -48,7 +52,9 @@ def svg_of(canvas: Canvas) -> str:
     """Without a date or a version, so that one drawing always gives the same bytes."""
     stream = io.StringIO()
     canvas.savefig(stream, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return stream.getvalue()
+    # A clip path's name is a hash of its bounds, whose last digits the layout's solver does not repeat.
+    salt, numbers = json_digest(matplotlib.rcParams["svg.hashsalt"])[:8], dict[str, int]()
+    return _CLIP_NAME.sub(lambda it: f"p{salt}-{numbers.setdefault(it[0], len(numbers))}", stream.getvalue())
 
 
 def _floats(*values: float | None) -> list[float]:

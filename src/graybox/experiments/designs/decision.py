@@ -1,7 +1,7 @@
 """A readout of whether the agent is about to decline its deciding step, on true states and on replicas."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -14,6 +14,8 @@ from graybox.states.replica import Matrix
 
 class DecisionDesign(ReadoutDesign):
     """A row is a deciding step, taken or not. Its call is the script's proposal, so it gives nothing away."""
+
+    scores_decisions: ClassVar[bool] = True
 
     def fit(self, development: UnitTable, models: Models) -> Fitted:
         return super().fit(_decisions(development), models)
