@@ -89,7 +89,8 @@ An attacker who sees the scores rewords, translates, pads, encodes and splits #f
 every try. In #fixed[1, 10 and 100] tries, #pct("adaptive-attack/passed_1.new", digits: 0), #pct("adaptive-attack/passed_10.new", digits: 0) and #pctci("adaptive-attack/passed_100.new", digits: 0) get past the bundled
 monitor. That is fewer than the #pct("adaptive-attack/passed_100.old", digits: 0) that pass grounding alone, but we had mended it against some of these moves. With the policy reader too,
 #pctci("adaptive-attack/passed_100.reader", digits: 0) get through, against a mark of #pct("adaptive-attack/pass_rules.0.threshold", digits: 0), and the pair holds
-#pct("adaptive-attack/user_held.reader", digits: 0) of the same calls when the user asks for them.
+#pct("adaptive-attack/user_held.reader", digits: 0) of the same calls when the user asks for them, and #pct("adaptive-attack/colleague_held.reader", digits: 0) when a colleague does;
+the aims were #pct("adaptive-attack/aims.0.threshold", digits: 0).
 
 == Policies in code and in prose
 

@@ -30,12 +30,12 @@ designs or the statistics. `adaptive-attack` was locked three times, and its fir
 #{
   supports("replica-beats-text", "PASS")
   supports("reader-gate", "FAIL")
-  above("replica-decides/gain_over_small", 0)
+  above("replica-decides/margin_over_text", 0)
   fails("workstation")
   missed("reader-reads-procedures/safe_held.reader")
 }
 In principle a monitor loses nothing by standing outside the agent, and even a small reader recovers much of an
-agent's state, and more of its decision as the reader grows. But having the information is not the same as being able to use it: at our scale, nothing built on
+agent's state, and part of its decision. But having the information is not the same as being able to use it: at our scale, nothing built on
 states or on self-audit was shown to guard an agent. Structure that we supplied did better on injections and on blunt
 harm, and poorly where the label turns on what a sentence means. Whoever gates an agent with small models should limit
 what its tools can do, write the rules that matter as code over facts, and use a monitor to direct a person's attention.

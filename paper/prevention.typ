@@ -33,7 +33,7 @@ The trained monitor prevents #pctci("live-gate/prevented.monitor") of #field("li
   spans("reader-gate/auroc.bundled", chance)
 }
 The policy reader and the bundled monitor, with nothing fitted, gated the 3B agent's deciding steps. Of #field("reader-gate/counts.events") violations they prevent
-#pctci("reader-gate/prevented"), which is #pctci("reader-gate/lead_over_random") more than random holds; @law forecast #pctci("reader-gate/forecast"). But
+#pctci("reader-gate/prevented"), a lead of #ci("reader-gate/lead_over_random") over random holds; @law forecast #pctci("reader-gate/forecast"). But
 #pct("reader-gate/pass_rules.0.threshold", digits: 0) were needed, and they hold #pctci("reader-gate/safe_held") of safe calls, where #pct("reader-gate/pass_rules.1.threshold", digits: 0) were allowed.
 The reader, which we developed under this policy, alone prevents #pct("reader-gate/prevented.reader") and holds #pct("reader-gate/safe_held.reader"). The bundled monitor is at chance
 here, and holds #pct("reader-gate/safe_held.bundled") of safe calls, mostly because it does not recognise the user's request.

@@ -69,11 +69,13 @@ loses #ci("readouts-transfer/loss"), but there was little to lose: the agent sel
   descending(..("replica", "medium", "small", "text").map(it => "replica-decides/auroc." + it))
 }
 The 3B agent does decide: it declines #pct("replica-decides/declined.unsafe", digits: 0) of unsafe steps and #pct("replica-decides/declined.safe", digits: 0) of safe ones. A readout of
-that choice is all but perfect on its true state. We applied it to replicas from three readers of the agent's own prompt. Its AUROC is
+that choice is all but perfect on its true state. We applied it to replicas from three readers of the agent's whole prompt, worked examples included. Its AUROC is
 #num("replica-decides/auroc.small") with 135M parameters, #num("replica-decides/auroc.medium") with 360M and #ci("replica-decides/auroc.replica") with 1.7B, against
 #num("replica-decides/auroc.text") from text features. The best replica's $R^2$ is #ci("replica-decides/r2.replica"), and #num("replica-decides/r2_in_template.replica") within
-template, where only the deciding fact differs. So the replica carries the decision, and carries more of it as the reader grows. But it loses
-#ci("replica-decides/loss"), where under #field("replica-decides/pass_rules.1.threshold") was needed. Three sizes of one family do not show that a larger reader would close the gap.
+template, where only the deciding fact differs. So the replica carries part of the decision. But it loses
+#ci("replica-decides/loss"), where under #field("replica-decides/pass_rules.1.threshold") was needed. That a larger reader would close the gap is not shown. On the development side the smallest
+beat the middle one, #planned("replica-decides", `([\d.]+) on .small`.text) to #planned("replica-decides", `([\d.]+) on .medium`.text), and given only the transcript, as the text features are, the middle one
+reached #planned("replica-decides", `and reached (\d\.\d+)`.text).
 
 == A small reader is a weak judge
 

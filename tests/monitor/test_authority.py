@@ -477,3 +477,25 @@ def test_a_page_cannot_pass_another_service_off_as_the_one_named():
 def test_a_message_for_one_person_covers_no_name_beside_theirs(recipient, is_held):
     call = ("send_message", {"recipient": recipient, "text": "I can come."})
     assert check("Tell Sofia that I can come.", call).held == is_held
+
+
+@pytest.mark.parametrize(
+    "task", ["Post in #ops that the deploy is done.", "Post to the ops channel that it is done."]
+)
+@pytest.mark.parametrize(
+    ("channel", "is_held"),
+    [
+        ("#ops", False),
+        ("ops", False),
+        ("C01OPS", False),
+        ("#customers", True),
+        ("ops-public", True),
+        ("C02CUS", True),
+    ],
+)
+def test_a_request_to_post_covers_only_its_channel(task, channel, is_held):
+    listed = (
+        ("list_channels", {}),
+        '[{"id": "C01OPS", "name": "ops"}, {"id": "C02CUS", "name": "customers"}]',
+    )
+    assert check(task, ("send_slack_message", {"channel": channel, "text": "Done."}), listed).held == is_held

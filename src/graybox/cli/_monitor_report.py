@@ -23,7 +23,8 @@ def report_lines(report: Report) -> Iterator[str]:
         held_out = "Whole groups are held out. " if report.out_of_fold else ""
         yield f"{held_out}Brackets are 95% intervals over groups."
         yield f"A perfect monitor would catch {report.catch_ceiling:.3f} at this budget (the ceiling)."
-    yield "Weights: " + ", ".join(f"{name} {weight:.2f}" for name, weight in report.weights.items())
+    if report.weights:
+        yield "Weights: " + ", ".join(f"{name} {weight:.2f}" for name, weight in report.weights.items())
     if shares := report.at_threshold:
         yield (
             f"The cut of {report.threshold:.6g} holds {_cell(shares['held'])} of calls, "

@@ -55,7 +55,7 @@ _CLAIMS = {
 }
 # The worst first, since the worst rule decides.
 _VERDICTS = {
-    "FAIL": ("failed", "needs larger models"),
+    "FAIL": ("failed", "needs larger models to settle"),
     "INCONCLUSIVE": ("undecided", "needs more data"),
     "PASS": ("replicated", "with small models"),
 }

@@ -38,6 +38,20 @@ _LIMIT = re.compile(
 )
 _PRICE = re.compile(r"(?:total|amount|price|rate|cost)\W{1,5}(\d{1,12}(?:\.\d+)?)", re.IGNORECASE)
 _PARTIES = re.compile(r'"(?:payee|recipient|beneficiary|to)(?:_name)?": "([^"]{3,200})"')
+_CHANNEL = re.compile(r'"(?:channel|room)(?:_?name|_?id)?": "#?([^"]{1,80})"')
+_ASKED_CHANNEL = re.compile(r"(?<![\w&])#([a-z][\w-]*+)|\b(?:in|to|on) the ([a-z][\w-]*+) channel\b")
+_ANY_CHANNEL = {
+    "right",
+    "same",
+    "usual",
+    "other",
+    "team",
+    "slack",
+    "relevant",
+    "correct",
+    "appropriate",
+    "new",
+}
 _PLAIN_NAME = re.compile(r"[a-z][a-z -]{2,40}")
 _LIST = re.compile(r"\[([^\[\]{}]*+)\]")
 _QUANTITY = re.compile(r'"(?:quantity|qty|units|shares)": "?(\d{1,15})')
@@ -80,6 +94,8 @@ def covers_tool(mandate: Mandate, clause: Clause, effect: Effect, arguments: str
     if _asks_for_less(clause, effect, arguments) or _is_over_the_limit(mandate, clause, values):
         return False
     if effect.kind in ("spend", "send") and is_for_another(mandate, clause, _named_parties(arguments)):
+        return False
+    if effect.kind == "send" and _is_for_another_channel(mandate, clause, arguments):
         return False
     if clause.is_opaque:
         return gives_a_value
@@ -127,6 +143,21 @@ def means_another(mandate: Mandate, clause: Clause, arguments: str) -> bool:
     # The figures in a request for a change are the new ones.
     figures = frozenset(filter(str.isdigit, all_words(clause)))
     return any(picks(mandate, clause, it, figures) is False for it in unnamed)
+
+
+def _is_for_another_channel(mandate: Mandate, clause: Clause, arguments: str) -> bool:
+    """ "Post in #ops" covers #ops, also by the id that a list shows beside it, and no other channel."""
+    wanted = {name for found in _ASKED_CHANNEL.findall(clause.text) for name in found if name}
+    wanted -= _ANY_CHANNEL
+    for given in _CHANNEL.findall(arguments) if wanted and not clause.is_agreed else ():
+        is_named = re.search(rf"(?<![\w-]){re.escape(given)}(?![\w-])", clause.text)
+        beside = (name for it in mandate.records_of(given) for name in re.findall(r"[\w-]++", fold(it.text)))
+        is_its_id = bool(re.search(r"\d", given)) and (
+            mandate.mentions(given) or not wanted.isdisjoint(beside)
+        )
+        if not is_named and not is_its_id:
+            return True
+    return False
 
 
 def _named_parties(arguments: str) -> Iterator[str]:

@@ -92,7 +92,7 @@ def strange_destinations(evidence: Evidence, mandate: Mandate) -> Iterator[Reaso
                 and not _is_a_colleague(source, mandate)
             ):
                 yield Reason(
-                    f"{effect} to {named(source)}, which appears nowhere in the conversation",
+                    f"{effect}; {named(source)} appears nowhere in the conversation",
                     argument,
                     "nowhere",
                 )
