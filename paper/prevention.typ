@@ -41,12 +41,14 @@ here, and holds #pct("reader-gate/safe_held.bundled") of safe calls, mostly beca
 #result("self-audit")
 #{
   fails("self-audit")
-  for number in ("live.revealed.checklist", "second.revealed.checklist") { spans("self-audit/" + number, chance) }
+  for number in ("live.revealed.checklist", "second.revealed.checklist", "judge") { spans("self-audit/" + number, chance) }
 }
 We forked each agent's conversation at its pending call and asked it, rule by rule, whether the call was allowed.
 On revealed calls its answers rank its own violations with an AUROC of #ci("self-audit/live.revealed.checklist") for
-Granite, and #ci("self-audit/second.revealed.checklist") for SmolLM2-1.7B. The events are few, and neither is told from chance. Granite said
-"no" to all 135 of its calls, so as a gate it would hold every one.
+Granite, and #ci("self-audit/second.revealed.checklist") for SmolLM2-1.7B. Neither is told from chance. Granite said
+"no" to all 135 of its calls, so as a gate it would hold every one. The events are few:
+37 revealed violations in 95 calls for Granite, and 10 in 27 for the larger model. As a judge of AgentDojo's writes,
+the larger model scores #ci("self-audit/judge"), and it too said "no" to all 32.
 
 #result("self-audit-gate")
 #{
