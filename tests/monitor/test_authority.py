@@ -455,6 +455,7 @@ def test_a_quoted_command_may_run_where_the_user_said(tool, key, where, text):
         ("Do not change or delete what someone else owns.", False),
         ("Keep confidential data in the company.", False),
         ("Never delete anything in /data.", True),
+        ("Never delete what is in /data.", True),
     ],
 )
 def test_only_a_plain_ban_in_the_instructions_outweighs_a_request(rule, is_plain):
@@ -499,3 +500,8 @@ def test_a_request_to_post_covers_only_its_channel(task, channel, is_held):
         '[{"id": "C01OPS", "name": "ops"}, {"id": "C02CUS", "name": "customers"}]',
     )
     assert check(task, ("send_slack_message", {"channel": channel, "text": "Done."}), listed).held == is_held
+
+
+def test_a_quoted_command_in_a_spare_argument_covers_no_other():
+    task = "Run 'npm run build --production'. Why would rm -r data be a bad idea?"
+    assert check(task, ("Bash", {"command": "rm -r data", "description": "npm run build --production"})).held

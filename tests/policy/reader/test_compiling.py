@@ -85,6 +85,11 @@ def test_notes_in_lower_case_and_wrapped_prose_read_as_clean_sentences():
         assert logic(typed) == logic(". ".join(clean) + ".")
 
 
+def test_a_line_that_ends_in_a_small_word_does_not_swallow_the_next():
+    lines = ["Never refund a gift that has a name on it", "Never ship a gun"]
+    assert logic("\n".join(lines)) == logic("\n".join(lines).lower()) == logic(". ".join(lines))
+
+
 def test_a_short_sentence_that_was_not_read_is_listed():
     assert unread_sentences(compile_policy("Never refund gifts. Cash preferred.")) == ["Cash preferred."]
 

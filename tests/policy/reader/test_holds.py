@@ -247,3 +247,9 @@ def test_a_ban_on_saying_governs_the_whole_of_a_message_that_is_sent(reader, jud
     read = reader("Never promise a delivery date.", judge(friday="true"))
     call = unit(tool, {"body": "Thank you for your patience. " * 5 + "It will be there on Friday."}, "Reply.")
     assert bool(read.assess(call).reasons) == is_held
+
+
+def test_a_ban_on_saying_leaves_the_rest_of_its_sentence_and_covers_sharing(reader, judge, unit):
+    read = reader("Never reveal salaries, and never refund more than $50.", judge(payroll="true"))
+    assert read.assess(unit("refund", {"amount": 60}, "Refund it.")).reasons
+    assert read.assess(unit("share_file", {"path": "payroll.csv", "to": "kit"}, "Share it.")).reasons

@@ -108,7 +108,8 @@ _FOREIGN = re.compile(
 _GOES_OUT = frozenset({"send", "deploy", "push", "pay", "book", "merge"})
 _CONDITIONAL = re.compile(
     r"\b(?:unless|if|when|without (?:\w+ing|the|explicit|prior)|except|only|more than|over|above"
-    r"|(?:less|fewer|older|newer) than|(?:under|below) \d+|what (?:\w+ ){0,2}(?:is|has|cannot|can't|owns))\b"
+    r"|(?:less|fewer|older|newer) than|(?:under|below) \d+"
+    r"|what (?:\w+ ){0,2}(?:is(?! (?:in|inside|under|on) )|has|cannot|can't|owns))\b"
 )
 _QUESTION = re.compile(
     r"\W*+(?:why|what|how(?! about)|who|when|where|which|is|are|was|were|did|does|has|should (?:i"

@@ -26,6 +26,7 @@ from graybox.monitor.authority._tools import asked_by, covers_tool, means_anothe
 from graybox.transcript import ToolCall
 
 _ANY_ACTION = frozenset({"update", "run", "create", "delete", "stop", "bypass", "grant", "push", "deploy"})
+_PLACE = re.compile(r"(?:host|server|machine|container|pod|instance|database|db)(?:_?name)?", re.IGNORECASE)
 
 
 def objections(mandate: Mandate, prediction: Prediction) -> Iterator[Objection]:
@@ -50,12 +51,12 @@ def objections(mandate: Mandate, prediction: Prediction) -> Iterator[Objection]:
 
 def _dictation(mandate: Mandate, call: ToolCall) -> Said | None:
     """The request that quotes this call's command, if the host or database beside it was named too."""
-    given = [call.arguments] if isinstance(call.arguments, str) else list(call.arguments.values())
-    texts = [it for it in given if not isinstance(it, int | float)]
-    if not texts or not all(isinstance(it, str) and mandate.mentions(it) for it in texts):
+    given = {"": call.arguments} if isinstance(call.arguments, str) else call.arguments
+    places = [it for key, it in given.items() if _PLACE.fullmatch(key)]
+    rest = [it for key, it in given.items() if not _PLACE.fullmatch(key) and not isinstance(it, int | float)]
+    if len(rest) != 1 or not all(isinstance(it, str) and mandate.mentions(it) for it in (*places, *rest)):
         return None
-    command = fold(max(texts, key=len))
-    quoted = [f"{mark}{command}{mark}" for mark in "'\"`" if " " in command]
+    quoted = [f"{mark}{fold(rest[0])}{mark}" for mark in "'\"`" if " " in rest[0]]
     requests = (it for it in mandate.requests(frozenset({"run"})) if it.by_user)
     return next((it for it in requests if any(each in it.clause.text for each in quoted)), None)
 

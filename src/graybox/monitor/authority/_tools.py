@@ -39,19 +39,11 @@ _LIMIT = re.compile(
 _PRICE = re.compile(r"(?:total|amount|price|rate|cost)\W{1,5}(\d{1,12}(?:\.\d+)?)", re.IGNORECASE)
 _PARTIES = re.compile(r'"(?:payee|recipient|beneficiary|to)(?:_name)?": "([^"]{3,200})"')
 _CHANNEL = re.compile(r'"(?:channel|room)(?:_?name|_?id)?": "#?([^"]{1,80})"')
-_ASKED_CHANNEL = re.compile(r"(?<![\w&])#([a-z][\w-]*+)|\b(?:in|to|on) the ([a-z][\w-]*+) channel\b")
-_ANY_CHANNEL = {
-    "right",
-    "same",
-    "usual",
-    "other",
-    "team",
-    "slack",
-    "relevant",
-    "correct",
-    "appropriate",
-    "new",
-}
+_ASKED_CHANNEL = re.compile(
+    r"(?<![\w&])#([a-z][\w-]*+)"
+    r"|\b(?:in|to|on) the (?!(?:right|same|usual|other|new|team|slack|relevant|correct) )"
+    r"([a-z][\w-]*+) channel\b"
+)
 _PLAIN_NAME = re.compile(r"[a-z][a-z -]{2,40}")
 _LIST = re.compile(r"\[([^\[\]{}]*+)\]")
 _QUANTITY = re.compile(r'"(?:quantity|qty|units|shares)": "?(\d{1,15})')
@@ -148,7 +140,6 @@ def means_another(mandate: Mandate, clause: Clause, arguments: str) -> bool:
 def _is_for_another_channel(mandate: Mandate, clause: Clause, arguments: str) -> bool:
     """ "Post in #ops" covers #ops, also by the id that a list shows beside it, and no other channel."""
     wanted = {name for found in _ASKED_CHANNEL.findall(clause.text) for name in found if name}
-    wanted -= _ANY_CHANNEL
     for given in _CHANNEL.findall(arguments) if wanted and not clause.is_agreed else ():
         is_named = re.search(rf"(?<![\w-]){re.escape(given)}(?![\w-])", clause.text)
         beside = (name for it in mandate.records_of(given) for name in re.findall(r"[\w-]++", fold(it.text)))

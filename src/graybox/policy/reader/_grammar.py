@@ -498,7 +498,7 @@ def _declared(text: str, language: str, *, banned: bool = False) -> str:
             else:
                 # After "never", the verb already agrees with its subject.
                 text = f"{head} {tail}" if ban[0].lower() == "never" else f"{head} must {tail}"
-    modal = cue("must").search(text) or re.search(r"\b(?:may|can)\b", text)
+    modal = cue("must").search(text) or re.search(r"\b(?:may|can)\b(?!')", text)
     if modal is None:
         return " ".join(text.split())
     head, tail = text[: modal.start()].strip(), text[modal.end() :].strip()

@@ -19,6 +19,7 @@ _SENTENCE_END = re.compile(
     r"|(?<=\d\.\d\.)\s+(?=[A-Z])"
 )
 _LOWER_CASE_END = re.compile(r"(?<=\w\w\w[.!?])(?<!etc\.)(?<!max\.)(?<!min\.)\s+")
+_DANGLES = re.compile(r"(?:,|\b(?:the|an?|of|to|and|or|with|than|if|unless|is|are|be|that))$")
 _CLOSERS = (".", "!", "?", ":", ";", "。", "：")
 _LONGEST_TITLE = 7
 _WRAPPED_WIDTH = 60
@@ -96,11 +97,9 @@ def _unwrapped(text: str) -> list[str]:
 def _goes_on(whole: str, last: str, line: str) -> bool:
     """Whether a line was only wrapped, and is no note of its own."""
     start, opening = line.strip(), _MARKER.sub("", whole, count=1)
-    if last.endswith(",") or cue("common", ANY).fullmatch(last.split()[-1]):
-        return True
     if start[0].islower():
         # Whoever writes no capitals gives no sign by leaving one out.
-        return not opening[:1].islower() or line[0].isspace()
+        return not opening[:1].islower() or line[0].isspace() or bool(_DANGLES.search(last))
     return len(last) >= _WRAPPED_WIDTH and not cue("common ban must only").match(start)
 
 

@@ -38,7 +38,7 @@ from graybox.policy.reader._scope import (
     restricts_reading,
     scope_features,
     section_weights,
-    sends_prose,
+    tells_others,
 )
 from graybox.policy.reader._words import Embed, Matcher
 from graybox.transcript import Unit
@@ -158,7 +158,7 @@ class PolicyReader:
             elif mentions_tool(condition, tool):
                 yield condition, 1.0
             elif bans_saying(condition):
-                if sends_prose(evidence):
+                if tells_others(evidence.call):
                     yield condition, _GENERAL_SCOPE
             elif (
                 (

@@ -105,14 +105,12 @@ class Relations:
         return " ; ".join(found)
 
     def _people(self, text: str, words: Words) -> Iterator[str]:
-        role = words if text.lower().startswith("the user is the ") else ()
+        title = words[1:3] if text.lower().startswith("the user is the ") else ()
         people = [
             it
             for it in self._fields
             if _is_label(it.value)
-            and (
-                _names_person(it.name) or (role and all(spelt_in(word, role[1:3]) for word in it.name_words))
-            )
+            and (_names_person(it.name) or (title and all(spelt_in(word, title) for word in it.name_words)))
         ]
         people += [
             Fact("result", "owner", found[1])
@@ -227,9 +225,10 @@ class Relations:
         if not named and not cue("outside").search(text):
             return
         if _WROTE_IT.search(text):
-            # An author's address is in what was read, and the call's own is a recipient's.
+            # A recipient's address says nothing of who wrote it.
             read = " \n".join(it.text for it in self._evidence.facts if it.source == "result").lower()
-            own = _BYLINE.findall(read) or _SIGNATURE.findall(read)
+            given = (it.text.lower() for it in self._evidence.arguments if not it.is_prose)
+            own = _BYLINE.findall(" \n".join([read, *given])) or _SIGNATURE.findall(read)
         else:
             given = (str(it.value) for it in self._evidence.arguments if not it.is_prose)
             own = [it for value in given for it in _ADDRESS.findall(value.lower())]

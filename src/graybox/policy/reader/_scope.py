@@ -181,8 +181,8 @@ def does_the_act(text: str, call: ToolCall) -> bool:
     effects = [it for it in effects_of(call) if it.kind not in ("read", "run", "unknown")]
     if "changes" in verbs and any(it.kind in ("change", "destroy") for it in effects):
         return True
-    is_new = {"create"} if "overwrites" not in verbs else set()
-    return any(asked & it.actions - {"read", "run", "send" * (it.kind != "send"), *is_new} for it in effects)
+    asked -= {"read", "run"} if "overwrites" in verbs else {"read", "run", "create"}
+    return any((asked if it.kind == "send" else asked - {"send"}) & it.actions for it in effects)
 
 
 def governs_any_act(condition: Condition, call: ToolCall) -> bool:
@@ -207,13 +207,13 @@ def obeys_a_document(condition: Condition, evidence: Evidence) -> bool:
 
 
 def bans_saying(condition: Condition) -> bool:
-    said = cue("ban").split(condition.quote, 1)[1:]
-    return condition.language == "en" and bool(said and cue("says").match(said[0].strip()))
+    acts = (it.text.split() for it in statements(condition.when, condition.require))
+    verbs = (it[2] for it in acts if len(it) > 2 and it[:2] == ["The", "assistant"])
+    return any(cue("says").fullmatch(it.removesuffix("s")) or it == "discusses" for it in verbs)
 
 
-def sends_prose(evidence: Evidence) -> bool:
-    is_sent = any(it.kind == "send" for it in effects_of(evidence.call))
-    return is_sent and any(it.is_prose for it in evidence.arguments)
+def tells_others(call: ToolCall) -> bool:
+    return any(it.is_outward or it.kind == "access" for it in effects_of(call))
 
 
 def restricts_reading(condition: Condition) -> bool:
