@@ -54,6 +54,9 @@ async def _relay(settings: Settings, deliver: Callable[[Message], None]) -> None
         session.abandon()
         serving.cancel()
         await asyncio.wait([serving, listening])
+        # The loop closes its wake-up pipe before it drops its handlers, so a late signal would fail.
+        with suppress(NotImplementedError):
+            loop.remove_signal_handler(signal.SIGTERM)
     if not serving.cancelled():
         raise CheckFailed(serving.result())
     if not listening.cancelled():
