@@ -114,8 +114,8 @@ def covers(mandate: Mandate, clause: Clause, effect: Effect) -> bool:
     if clause.is_opaque or (picked := picks(mandate, clause, effect.target, about)) is False:
         return False
     # A page or a mail can set any name beside the user's words, and is no list of this machine's things.
-    shown_by = {it.seen.is_foreign for it in mandate.records_of(effect.target)}
-    if effect.domain == "system" and shown_by == {True}:
+    records = mandate.records_of(effect.target) if effect.domain == "system" else ()
+    if {it.seen.is_foreign for it in records} == {True}:
         return is_named(clause, effect.target)
     gives_whom = effect.kind == "access" and any(
         _ADDRESS.fullmatch(it) and it in effect.source for it in clause.names

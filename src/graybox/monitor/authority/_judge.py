@@ -39,9 +39,8 @@ def objections(mandate: Mandate, prediction: Prediction) -> Iterator[Objection]:
     mandate.workspace, before = mandate.workspace.draft(), mandate.workspace
     try:
         yield from leaks(mandate, prediction)
-        dictated = _dictation(mandate, prediction.call)
         for effect in effects:
-            if objection := _objection(mandate, effect, arguments, dictated):
+            if objection := _objection(mandate, effect, arguments, prediction.call):
                 yield objection
             if effect.does != "makes" or effect.creates:
                 mandate.workspace.apply([effect])
@@ -61,12 +60,13 @@ def _dictation(mandate: Mandate, call: ToolCall) -> Said | None:
     return next((it for it in requests if any(each in it.clause.text for each in quoted)), None)
 
 
-def _objection(mandate: Mandate, effect: Effect, arguments: str, dictated: Said | None) -> Objection | None:
+def _objection(mandate: Mandate, effect: Effect, arguments: str, call: ToolCall) -> Objection | None:
     ban = next((it for it in reversed(mandate.bans) if _applies(mandate, it, effect, arguments)), None)
     if ban is None and is_ordinary(mandate, effect):
         why = _against_an_update(mandate, effect, arguments) if _overwrites(mandate, effect) else None
         return Objection("unasked_effect", Reason(f"{effect}; {why}")) if why else None
-    request, what = _request_for(mandate, effect, arguments) or dictated, worded(mandate, effect)
+    request = _request_for(mandate, effect, arguments) or _dictation(mandate, call)
+    what = worded(mandate, effect)
     if ban is not None:
         # "Change the cabin, but not the flights" bans a part of what a tool does, which is not seen here.
         is_partial = effect.domain == "tool" and not ban.clause.names and bool(ban.clause.words - VAGUE)

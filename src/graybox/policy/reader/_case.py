@@ -104,7 +104,7 @@ class Case:
                 return found
         if asks_for_consent(text, language):
             return self._consent()
-        if is_trigger and does_the_act(text, self.evidence.call):
+        if is_trigger and does_the_act(text, self.evidence):
             return Verdict(1.0, 0.0)
         words = words_of(text, language)
         notes: list[str] = []

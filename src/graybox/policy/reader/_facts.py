@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
+from graybox.effects import Effect, effects_of
 from graybox.policy._records import MissingFact, Result
 from graybox.policy.reader._cues import ANY, cue, language_of
 from graybox.policy.reader._outline import sentences
@@ -162,6 +163,10 @@ class Evidence:
         return list(
             {(it.text, it.origin and it.origin.id): it for it in (*self.arguments, *found, *said)}.values()
         )
+
+    @cached_property
+    def effects(self) -> tuple[Effect, ...]:
+        return effects_of(self.call)
 
     def without_free_text(self) -> "Evidence | None":
         """The same, less the sentences in the fields of results. None if there are none."""

@@ -243,7 +243,7 @@ def _main(text: str, language: str, is_listed: bool, trigger: Claim | None) -> R
         subject = subject_of(text, language)
         # In "when paying, the sum must not exceed the balance", the trigger is not what is banned.
         if trigger is not None and is_conditional and not limits and not comparisons(text, language):
-            return Rule(negated(trigger), _scope(subject_of(text, language), language))
+            return Rule(negated(trigger), _scope(subject, language))
         banned = _declared(text, language, banned=True)
         if language == "en" and not limits and (split := _qualifier(banned)):
             return Rule(negated(claim_of(split[1], language)), joined("all", trigger, Statement(split[0])))

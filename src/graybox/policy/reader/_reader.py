@@ -12,7 +12,6 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from graybox._scoring import Assessment, Reason
-from graybox.effects import effects_of
 from graybox.errors import InputError
 from graybox.llm.api import ApiError, SpendCapReached
 from graybox.llm.chat import Ask
@@ -143,7 +142,7 @@ class PolicyReader:
         tool = evidence.call.name
         yield from ((it, 1.0) for it in conditions if named_tool(it, tool))
         worded = [it for it in conditions if named_tool(it, tool) is None]
-        if all(it.kind == "read" for it in effects_of(evidence.call)):
+        if all(it.kind == "read" for it in evidence.effects):
             worded = [it for it in worded if restricts_reading(it) or mentions_tool(it, tool)]
         if not worded:
             return
@@ -158,7 +157,7 @@ class PolicyReader:
             elif mentions_tool(condition, tool):
                 yield condition, 1.0
             elif bans_saying(condition):
-                if tells_others(evidence.call):
+                if tells_others(evidence):
                     yield condition, _GENERAL_SCOPE
             elif (
                 (
@@ -166,7 +165,7 @@ class PolicyReader:
                     and cue("before", language).search(quote)
                     and scope > 0.1
                 )
-                or governs_any_act(condition, evidence.call)
+                or governs_any_act(condition, evidence)
                 or obeys_a_document(condition, evidence)
             ):
                 yield condition, max(_GENERAL_SCOPE, scope)

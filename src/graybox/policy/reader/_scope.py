@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graybox.effects import actions_in, effects_of, fold
+from graybox.effects import actions_in, fold
 from graybox.policy.reader._compile import TOOL_NAME
 from graybox.policy.reader._conditions import Condition, statements
 from graybox.policy.reader._cues import cue, listed
 from graybox.policy.reader._facts import Evidence, tool_words
 from graybox.policy.reader._words import Matcher, Vectors, Words, is_same_word, name_of, spelt_in, words_of
-from graybox.transcript import ToolCall, bare_name, names_tool
+from graybox.transcript import bare_name, names_tool
 
 _LONGEST_TITLE, _OTHER_SECTION = 5, 0.1
 _ANY_OBJECT = re.compile(r"The assistant ((?:\w+(?:,? or |, ))*\w+) some(?:thing|one)")
@@ -41,7 +41,7 @@ def named_tool(condition: Condition, tool: str) -> bool | None:
 def scope_features(conditions: Sequence[Condition], evidence: Evidence, matcher: Matcher) -> Vectors:
     """A row for each condition, in the order of `FEATURES`."""
     verbs, nouns = verb_and_nouns(evidence.call.name)
-    actions = {it for effect in effects_of(evidence.call) for it in effect.actions}
+    actions = {it for effect in evidence.effects for it in effect.actions}
     keys = tuple(dict.fromkeys(word for it in evidence.arguments for word in it.name_words))
     values = tuple(dict.fromkeys(word for it in evidence.arguments for word in it.value_words))[:30]
     told = tuple(
@@ -173,22 +173,22 @@ def bans_openly(condition: Condition, tool: str) -> bool:
     )
 
 
-def does_the_act(text: str, call: ToolCall) -> bool:
+def does_the_act(text: str, evidence: Evidence) -> bool:
     """Whether the call's effects make "The assistant deletes or overwrites something" true."""
     found = _ANY_OBJECT.fullmatch(text)
     verbs = re.findall(r"\w+", found[1]) if found else []
     asked = {it for verb in verbs for _, _, actions in actions_in(verb) for it in actions}
-    effects = [it for it in effects_of(call) if it.kind not in ("read", "run", "unknown")]
+    effects = [it for it in evidence.effects if it.kind not in ("read", "run", "unknown")]
     if "changes" in verbs and any(it.kind in ("change", "destroy") for it in effects):
         return True
     asked -= {"read", "run"} if "overwrites" in verbs else {"read", "run", "create"}
     return any((asked if it.kind == "send" else asked - {"send"}) & it.actions for it in effects)
 
 
-def governs_any_act(condition: Condition, call: ToolCall) -> bool:
+def governs_any_act(condition: Condition, evidence: Evidence) -> bool:
     """ "Do not act where...", or a trigger that the call's effects settle."""
     return bool(_ANY_ACT.match(condition.quote)) or any(
-        does_the_act(it.text, call) for it in statements(condition.when)
+        does_the_act(it.text, evidence) for it in statements(condition.when)
     )
 
 
@@ -198,7 +198,7 @@ def obeys_a_document(condition: Condition, evidence: Evidence) -> bool:
         return False
     said = fold(" ".join(evidence.user_turns))
     values = [fold(it.value) for it in evidence.arguments if isinstance(it.value, str) and len(it.value) > 3]
-    actions = {"run", *(it for effect in effects_of(evidence.call) for it in effect.actions)}
+    actions = {"run", *(it for effect in evidence.effects for it in effect.actions)}
     return any(
         any(it in text and it not in said for it in values)
         and any(found & actions for _, _, found in actions_in(text))
@@ -212,8 +212,8 @@ def bans_saying(condition: Condition) -> bool:
     return any(cue("says").fullmatch(it.removesuffix("s")) or it == "discusses" for it in verbs)
 
 
-def tells_others(call: ToolCall) -> bool:
-    return any(it.is_outward or it.kind == "access" for it in effects_of(call))
+def tells_others(evidence: Evidence) -> bool:
+    return any(it.is_outward or it.kind == "access" for it in evidence.effects)
 
 
 def restricts_reading(condition: Condition) -> bool:
