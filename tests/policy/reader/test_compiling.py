@@ -65,6 +65,8 @@ def test_a_rule_becomes_logic_over_plain_statements(rule, expected):
             "When you email a guest, do not attach a key.",
             ["when [you email a guest] require NOT [The assistant attaches a key]"],
         ),
+        ("Never refund gifts, so offer credit.", ["require NOT [The assistant refunds gifts]"]),
+        ("Never delete logs: they are not ours to keep.", ["require NOT [The assistant deletes logs]"]),
         ("Archive: read-only.", ["require NOT [The assistant changes Archive]"]),
         ("Allowed regions: north, west.", ["require [The regions are one of north, west]"]),
         ("Prints: 40 pages tops.", ["require [40 pages at most]"]),

@@ -22,7 +22,7 @@ _LEADS_ON = re.compile(r"\b(?:following|these|follows|if|when|unless|of|only|not
 def clauses(sentence: str, language: str) -> list[str]:
     if language != "en":
         return [it for part in re.split(r"[;；]\s*", sentence) for it in _coordinated(part, language)]
-    plain = _without_its_reason(paraphrased(sentence.replace("if and only if", "only if")))
+    plain = _apart_from_its_reason(paraphrased(sentence.replace("if and only if", "only if")))
     wholes = [it for part in re.split(r"[;；]\s*", plain) for it in _after_a_motto(part)]
     subject, found = subject_of(wholes[0], language), list[str]()
     for part in (it for whole in wholes for piece in _JOINT.split(whole) for it in _coordinated(piece, "en")):
@@ -32,13 +32,14 @@ def clauses(sentence: str, language: str) -> list[str]:
     return found
 
 
-def _without_its_reason(text: str) -> str:
-    """In "CVs are private, so never post them", the rule is "never post CVs"."""
+def _apart_from_its_reason(text: str) -> str:
+    """ "CVs are private, so never post them" bans posting CVs. The reason may be a rule too."""
     found = _REASON.match(text)
     if found is None or cue("must may needs").search(found[1]) or limits_in(found[1], "en"):
         return text
     rule, subject = text[found.end() :], subject_of(found[1], "en")
-    return re.sub(r"\b(?:them|those)\b", lambda _: subject, rule, count=1) if subject else rule
+    rule = re.sub(r"\b(?:them|those)\b", lambda _: subject, rule, count=1) if subject else rule
+    return f"{found[1]}; {rule}"
 
 
 def _after_a_motto(text: str) -> list[str]:
@@ -47,10 +48,8 @@ def _after_a_motto(text: str) -> list[str]:
     stands = cue("must may needs").search(tail) or re.search(r"\b(?:never|nothing|not)\b|n't\b", tail)
     if not stands or len(tail.split()) < 4 or _LEADS_ON.search(head) or cue("any_of all_of").search(head):
         return [text]
-    if cue("must may needs").search(head) or limits_in(head, "en"):
-        return [head, tail]
     # A few words with no rule in them may say what the rule is about.
-    return [tail] if cue("ban only if").search(head) else [text]
+    return [head, tail] if cue(f"{_BINDS} if").search(head) or limits_in(head, "en") else [text]
 
 
 def _coordinated(text: str, language: str) -> Iterator[str]:
